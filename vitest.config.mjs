@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 import manifest from './package.json' with { type: 'json' };
 import { testVariables } from './scripts/setup/environment.mjs';
 import { root } from './scripts/setup/paths.mjs';
-import { workletPlugin } from './scripts/worklet-plugin.mjs';
+import { workletPlugin } from './scripts/build/worklet-plugin.mjs';
 
 // The package's own names lead to its source, so the tests need no build.
 const alias = Object.entries(manifest.exports)

@@ -1,4 +1,5 @@
 // The layout of the source, as a function from two repository-relative paths to a complaint.
+import path from 'node:path';
 
 /** From top to bottom. A file belongs to the layer with the longest matching prefix. */
 const layers = [
@@ -42,5 +43,5 @@ export function directionFault(file, target, { typesOnly }) {
 
 /** Files in filters/ that may need Node. The others reach them through `import()`, which a browser never runs. */
 export function needsNode(file) {
-  return /\/(node[^/]*|register)\.ts$/.test(file);
+  return /^(node.*|register)\.ts$/.test(path.basename(file));
 }

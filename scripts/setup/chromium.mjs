@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { findProgram, isProgram, root, tools } from './paths.mjs';
-import { SetupError, announce, outputOf, run } from './process.mjs';
+import { SetupError, announce, outputOf, runStep } from './process.mjs';
 
 const downloads = { PLAYWRIGHT_BROWSERS_PATH: path.join(tools, 'browsers') };
 
@@ -58,14 +58,14 @@ async function installWithApt() {
   if (!apt) return;
   const env = { DEBIAN_FRONTEND: 'noninteractive' };
   // One unreachable source fails the update, though the others may have Chromium.
-  await run(apt, ['update', '-qq'], { env }).catch((error) => announce(error.message));
+  await runStep(apt, ['update', '-qq'], { env }).catch((error) => announce(error.message));
   // On Ubuntu the name is only an alias for a snap, which containers cannot run.
   if (!outputOf('apt-cache', ['show', 'chromium'])) return;
-  await run(apt, ['install', '-qq', '-y', '--no-install-recommends', 'chromium'], { env });
+  await runStep(apt, ['install', '-qq', '-y', '--no-install-recommends', 'chromium'], { env });
 }
 
 async function installWithPlaywright(node) {
   const libraries = process.getuid?.() === 0 ? ['--with-deps'] : [];
   const cli = path.join(root, 'node_modules/playwright-core/cli.js');
-  await run(node, [cli, 'install', 'chromium', '--no-shell', ...libraries], { env: downloads });
+  await runStep(node, [cli, 'install', 'chromium', '--no-shell', ...libraries], { env: downloads });
 }

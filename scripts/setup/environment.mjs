@@ -2,13 +2,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { findChromium } from './chromium.mjs';
-import { findProgram, prefix, prefixFolders, tools } from './paths.mjs';
+import { findPython, prefix, prefixFolders, tools } from './paths.mjs';
 
-export const findPython = () => findProgram(['python'], prefixFolders);
-
-/** Puts the tools first on PATH, and keeps Jupyter away from the user's own settings and kernels. */
-export function toolVariables() {
-  const jupyter = path.join(tools, 'jupyter');
+/** Puts the tools first on PATH, and keeps Jupyter's settings and kernels in the folder `jupyter`. */
+export function toolVariables(jupyter = path.join(tools, 'jupyter-tests')) {
   const inherited = process.env.PATH?.split(path.delimiter) ?? [];
   return definedOnly({
     PATH: [...new Set([...prefixFolders, ...inherited])].join(path.delimiter),

@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { accessSync, constants, statSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -15,7 +15,7 @@ export const prefixFolders = (windows ? ['.', 'Library/bin', 'Scripts'] : ['bin'
   path.join(prefix, folder),
 );
 
-export const isCondaPrefix = () => existsSync(path.join(prefix, 'conda-meta'));
+export const findPython = () => findProgram(['python'], prefixFolders);
 
 export function isProgram(file) {
   try {

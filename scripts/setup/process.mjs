@@ -17,8 +17,8 @@ export function announce(step) {
 }
 
 /** Runs a program in the repository on this terminal, and throws if it fails. No shell reads the arguments. */
-export async function run(program, args, { env, cwd = root } = {}) {
-  const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio: 'inherit' });
+export async function run(program, args, { env, cwd = root, stdio = 'inherit' } = {}) {
+  const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio });
   // The terminal sends Ctrl-C to the child too, and JupyterLab answers it with a question: wait for the outcome.
   const handlers = { SIGINT: () => process.stdin.isTTY || child.kill('SIGINT'), SIGTERM: () => child.kill() };
   for (const [signal, handler] of Object.entries(handlers)) process.on(signal, handler);
@@ -33,6 +33,11 @@ export async function run(program, args, { env, cwd = root } = {}) {
   } finally {
     for (const [signal, handler] of Object.entries(handlers)) process.off(signal, handler);
   }
+}
+
+/** Runs a step of the set-up. It asks nothing, and leaves standard output to the command, as `npm pack` needs. */
+export function runStep(program, args, options) {
+  return run(program, args, { ...options, stdio: ['ignore', process.stderr, process.stderr] });
 }
 
 /** What a program prints, or undefined if it is missing or fails. */

@@ -1,0 +1,18 @@
+// Builds dist/. Needs Node 24 and the npm packages; scripts/build.mjs sees to both.
+import { main, runStep } from '../setup/process.mjs';
+import { buildIfChanged } from './stamps.mjs';
+
+const shared = ['package.json', 'package-lock.json', 'tsconfig*.json'];
+
+await main(async () => {
+  await buildIfChanged(
+    'library',
+    { inputs: [...shared, 'filters/**', 'kernel/**', 'scripts/build/**'], outputs: ['dist/filters', 'dist/kernel'] },
+    async () => (await import('./library.mjs')).buildLibrary(),
+  );
+  await buildIfChanged(
+    'extension',
+    { inputs: [...shared, 'extension/**', 'kernel/wire/**', 'filters/scene/**'], outputs: ['dist/labextension'] },
+    () => runStep(process.execPath, ['extension/build.ts']),
+  );
+});

@@ -1,0 +1,31 @@
+// What each command needs, by its name on conda-forge. `pip` is the name on PyPI, where the tool is there too.
+
+export const nodeMajor = 24;
+
+export const forBuild = [{ conda: 'nodejs', version: String(nodeMajor) }];
+
+export const forProduct = [
+  ...forBuild,
+  // Fixed from the start, so that adding VTK later never replaces the interpreter.
+  { conda: 'python', version: '3.12' },
+  { conda: 'jupyterlab', version: '4', pip: 'jupyterlab' },
+];
+
+const references = [
+  // The rest of conda-forge's `vtk` is video export.
+  { conda: 'vtk-base', version: '9.7', pip: 'vtk' },
+  { conda: 'numpy', pip: 'numpy' },
+];
+
+const softwareAdapter = process.platform === 'linux' ? [{ conda: 'mesa-lavapipe' }, { conda: 'libvulkan-loader' }] : [];
+
+export const forTests = [
+  ...forProduct,
+  ...references,
+  ...softwareAdapter,
+  { conda: 'scipy', pip: 'scipy' },
+  { conda: 'pyarrow', pip: 'pyarrow' },
+  { conda: 'jupyter_kernel_test', pip: 'jupyter_kernel_test' },
+];
+
+export const forBenchmarks = [...forProduct, ...references, { conda: 'viskores' }];
