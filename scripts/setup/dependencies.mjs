@@ -5,13 +5,18 @@ import { SetupError, announce, runStep } from './process.mjs';
 
 const readJson = (file) => (existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined);
 
+/** An install under an old Node silently leaves out native binaries, which are optional packages. */
+function isNeeded(place, { optional, os, cpu }) {
+  return !optional || (os?.includes(process.platform) && cpu?.includes(process.arch) && !place.includes('musl'));
+}
+
 /** Makes node_modules agree with the lock file, which it leaves untouched. */
 export async function ensureDependencies(node) {
   const locked = readJson(path.join(root, 'package-lock.json')).packages;
   // npm writes this record last, so an interrupted install has none.
   const installed = readJson(path.join(root, 'node_modules/.package-lock.json'))?.packages;
-  const satisfied = ([place, { version, optional }]) => !place || optional || installed?.[place]?.version === version;
-  if (Object.entries(locked).every(satisfied)) return;
+  const missing = ([place, entry]) => place && isNeeded(place, entry) && installed?.[place]?.version !== entry.version;
+  if (!Object.entries(locked).some(missing)) return;
 
   announce('installing npm packages');
   // An npm that is running this script hands down its own settings.
