@@ -63,3 +63,12 @@ export function round(x: number): number {
 }
 
 export const sign = (x: number): number => (x > 0 ? 1 : x < 0 ? -1 : x);
+
+/** The result has the sign of `a`, as in JavaScript, even where the quotient rounds to the next whole number. */
+export function remainder(a: number, b: number): number {
+  const dividend = Math.abs(a);
+  const divisor = Math.abs(b);
+  const rest = dividend - divisor * Math.trunc(dividend / divisor);
+  const size = dividend < divisor ? dividend : rest < 0 ? rest + divisor : rest >= divisor ? rest - divisor : rest;
+  return a < 0 ? -size : size;
+}

@@ -12,6 +12,8 @@ export const u32 = (x: number | boolean): number =>
 export const f32 = (x: number | boolean): number => Math.fround(+x);
 /** Double precision, which keeps a worklet on workers. */
 export const f64 = (x: number | boolean): number => +x;
+/** A float: float64 for a 64-bit value, and otherwise float32. */
+export const real = (x: number | boolean): number => +x;
 
 /** Integer division, rounding towards zero. Dividing by zero gives 0. */
 export const quotient = (a: number, b: number): number => (b === 0 ? 0 : Math.trunc(a / b));
@@ -36,8 +38,14 @@ const onlyInWorklets = (name: string) => (): never => {
 };
 
 /** Reads a stencil array at a constant offset from the item. Past a wall it reads the wall. */
-export const neighbor: (array: Values, dx: number, dy?: number, dz?: number, component?: number) => number =
-  onlyInWorklets('neighbor');
+export const neighbor: (
+  array: Values,
+  dx: number,
+  dy?: number,
+  dz?: number,
+  component?: number,
+  components?: number,
+) => number = onlyInWorklets('neighbor');
 
 /** Updates one value of an int32 or uint32 scatter array, and returns the value that was there. */
 type Atomic = (array: Values, index: number, value: number) => number;

@@ -2,11 +2,11 @@
 import type { ElementType } from './element-types.ts';
 
 export type Scalar = 'bool' | 'i32' | 'u32' | 'i64' | 'u64' | 'f32' | 'f64';
-export type VectorType = `${'f32' | 'i32'}x${3 | 4}`;
+export type VectorType = 'f32x3' | 'f32x4';
 export type Type = Scalar | VectorType;
 
 export const isVector = (type: Type): type is VectorType => type[3] === 'x';
-export const scalarOf = (type: Type): Scalar => (isVector(type) ? (type.slice(0, 3) as Scalar) : type);
+export const scalarOf = (type: Type): Scalar => (isVector(type) ? 'f32' : type);
 export const lanesOf = (type: Type): number => (isVector(type) ? Number(type[4]) : 1);
 export const isFloat = (type: Type): boolean => type[0] === 'f';
 export const isInteger = (type: Type): boolean => type[0] === 'i' || type[0] === 'u';
@@ -39,6 +39,8 @@ export interface Local {
   readonly id: number;
   /** Set when the value is known to be `scale * item + offset`. */
   affine?: { readonly scale: number; readonly offset: number };
+  /** Set when the value is the same throughout the dispatch, or throughout a row. */
+  invariant?: 'dispatch' | 'row';
 }
 
 export type Operand = Constant | Local;
@@ -50,7 +52,6 @@ export interface ArrayBinding {
   readonly name: string;
   readonly type: ElementType;
   readonly access: Access;
-  readonly radius: number;
   /** Where the dispatch's environment holds the array. */
   readonly slot: number;
   /** Values per item, for element and stencil access. */
@@ -66,9 +67,17 @@ export interface Scratch {
   readonly length: number;
 }
 
-/** An address. `own` is `(item + shift) * stride + offset`, with one shift for all the items of a vector. */
+/** `(item + dx + shift) * stride + offset`, where `dx` stops at the row's ends and `shift` is the same along the row. */
+export interface OwnAddress {
+  readonly kind: 'own';
+  readonly array: ArrayBinding;
+  readonly offset: number;
+  readonly dx?: number;
+  readonly shift?: Operand;
+}
+
 export type Address =
-  | { readonly kind: 'own'; readonly array: ArrayBinding; readonly offset: number; readonly shift?: Operand }
+  | OwnAddress
   | { readonly kind: 'indexed'; readonly array: ArrayBinding; readonly index: Operand }
   | { readonly kind: 'scratch'; readonly scratch: Scratch; readonly index: Operand };
 
@@ -91,8 +100,6 @@ export type Operation =
   | { readonly op: 'math'; readonly args: readonly Operand[]; readonly name: string }
   | { readonly op: 'input'; readonly name: InputName }
   | { readonly op: 'uniform'; readonly index: number }
-  /** `dx`, shortened so that it ends within the row. */
-  | { readonly op: 'stepInRow'; readonly dx: number }
   | { readonly op: 'load'; readonly address: Address }
   | { readonly op: 'atomic'; readonly address: Address; readonly args: readonly Operand[]; readonly name: AtomicOperator };
 
@@ -107,6 +114,7 @@ export type Statement =
   /** A loop repeats until an `exit` names it. */
   | { readonly kind: 'block' | 'loop'; readonly label: number; readonly body: Statement[] }
   | { readonly kind: 'exit'; readonly label: number }
+  /** Ends the item, and fails the dispatch. */
   | { readonly kind: 'fault'; readonly site: number };
 
 export interface Uniform {
@@ -114,8 +122,15 @@ export interface Uniform {
   readonly slot: number;
 }
 
-export interface Program {
-  /** Inputs, uniforms and what follows from them alone, all of it safe to compute up front. */
+/** What a device must know to launch a program, or a primitive of its own. */
+export interface Kernel {
+  readonly arrays: readonly Pick<ArrayBinding, 'id' | 'type' | 'written' | 'atomic'>[];
+  readonly uniforms: readonly Pick<Uniform, 'type'>[];
+  readonly faults: readonly string[];
+}
+
+export interface Program extends Kernel {
+  /** The inputs, and every invariant local. All are safe to compute up front. */
   readonly prologue: Extract<Statement, { kind: 'let' }>[];
   readonly body: Statement[];
   readonly variables: Local[];

@@ -32,13 +32,13 @@ export class WorkletError extends Error {
   override name = 'WorkletError';
 }
 
-/** The message, followed by the line of `node` with a caret under it. */
-export function pointAt({ file, text, node: root }: ParsedFunction, node: Node, message: string): string {
+/** The place of `node`, and its line with a caret under it. */
+export function pointAt({ file, text, node: root }: ParsedFunction, node: Node): string {
   const { line, column } = node.loc!.start;
   const first = root.loc!.start;
   const lineText = text.split('\n')[line - first.line].trimEnd();
   const caret = ' '.repeat(line === first.line ? column - first.column : column);
-  return `${message}\n  at ${file}:${line}:${column + 1}\n    ${lineText}\n    ${caret}^`;
+  return `\n  at ${file}:${line}:${column + 1}\n    ${lineText}\n    ${caret}^`;
 }
 
 const parsed = new RecentlyUsed<string, ParsedFunction>(2048);
@@ -59,8 +59,8 @@ export function parseFunction(fn: AnyFunction): ParsedFunction {
   });
 }
 
-const isPlainData = (value: unknown): value is object =>
-  Array.isArray(value) || (!!value && Object.getPrototypeOf(value) === Object.prototype && value !== Math);
+export const isPlainData = (value: unknown): value is object =>
+  Array.isArray(value) || (!!value && Object.getPrototypeOf(value) === Object.prototype && value !== Math && value !== globalThis);
 
 /**
  * A copy whose functions capture the values that their variables have now. A lazy pipeline takes one, so that a
@@ -68,12 +68,13 @@ const isPlainData = (value: unknown): value is object =>
  */
 export function freezeCaptures<T>(value: T, copies = new Map<unknown, unknown>()): T {
   if (copies.has(value)) return copies.get(value) as T;
-  if (isPlainData(value) && value !== globalThis) {
+  if (isPlainData(value)) {
     const copy = (Array.isArray(value) ? [] : {}) as Record<string, unknown>;
     copies.set(value, copy);
     for (const [key, member] of Object.entries(value)) copy[key] = freezeCaptures(member, copies);
     return copy as T;
   }
+  if (ArrayBuffer.isView(value) && 'length' in value) return Float64Array.prototype.slice.call(value) as T;
   if (typeof value !== 'function') return value;
   const { source, captures } = attachedTo(value as AnyFunction);
   if (!captures) return value;

@@ -1,0 +1,65 @@
+// Frees what users no longer hold. The collector cannot see the bytes behind a handle, so this counts them and prompts it.
+import { collectGarbage, nextTask } from './platform.ts';
+import type { Storage } from './storage.ts';
+
+const MIB = 2 ** 20;
+const IDLE_MILLISECONDS = 250;
+/** GPU work makes garbage far faster, so each collection must free more to pay for itself. */
+const GPU_BYTE_WEIGHT = 1 / 32;
+
+interface Watched {
+  readonly handle: WeakRef<object>;
+  readonly release: () => void;
+}
+
+const watched = new Set<Watched>();
+const finalizers = new FinalizationRegistry(forget);
+const counted = new WeakSet<Storage>();
+let newBytes = 0;
+let threshold = 64 * MIB;
+let idleTimer: ReturnType<typeof setTimeout> | undefined;
+
+function forget(entry: Watched): void {
+  if (watched.delete(entry)) entry.release();
+}
+
+/** Calls `release` once `handle` is unreachable. `release` must not refer to it. */
+export function whenUnreachable(handle: object, release: () => void): void {
+  const entry = { handle: new WeakRef(handle), release };
+  watched.add(entry);
+  finalizers.register(handle, entry);
+}
+
+/** Notes memory that only a collection can now give back. */
+export function countAsHeld(storages: Iterable<Storage>): void {
+  for (const storage of storages) {
+    if (counted.has(storage)) continue;
+    counted.add(storage);
+    if (storage.currentOnHost) newBytes += storage.byteLength;
+    else if (storage.currentOnGpu) newBytes += storage.byteLength * GPU_BYTE_WEIGHT;
+  }
+  if (newBytes < MIB) return;
+  idleTimer ??= setTimeout(collectNow, IDLE_MILLISECONDS);
+  // Only Node's timers have these.
+  idleTimer.refresh?.().unref();
+}
+
+function collectNow(): void {
+  clearTimeout(idleTimer);
+  idleTimer = undefined;
+  const start = performance.now();
+  collectGarbage();
+  // Finalizers would run only in a later task.
+  for (const entry of watched) if (!entry.handle.deref()) forget(entry);
+  newBytes = 0;
+  // A large heap is slow to collect, and is therefore collected less often.
+  threshold = Math.min(Math.max((performance.now() - start) * 12, 64), 384) * MIB;
+}
+
+export async function collect(): Promise<void> {
+  // A weak reference is strong until the task that made it ends.
+  await nextTask();
+  collectNow();
+}
+
+export const collectIfDue = (): Promise<void> | undefined => (newBytes >= threshold ? collect() : undefined);

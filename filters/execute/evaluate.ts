@@ -1,0 +1,159 @@
+// Runs a plan whole, in this process.
+import { columnsIn, type Data, hold, leavesOf } from '../data/data.ts';
+import { cellCountOf, pointCountOf } from '../data/grids.ts';
+import { type Progress, type Workload, withDevice } from '../device/choose.ts';
+import type { Compute } from '../device/compute.ts';
+import { collectIfDue } from '../device/handles.ts';
+import { Scope } from '../device/scope.ts';
+import { setting } from '../device/settings.ts';
+import { type CallPlan, mapLeaves, type Plan, type Source } from '../graph/node.ts';
+import { type Filter, isFilter, type Request } from '../graph/plugin.ts';
+import { cached, remember } from './cache.ts';
+
+export interface RunOptions {
+  /** Stops the work between two dispatches. The promise then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** Called now and then during long work, with the stage's name and the part of its current pass that is done. */
+  onProgress?: (progress: { stage: string; fraction: number }) => void;
+}
+
+type Values = Readonly<Record<string, never>>;
+
+let ambientSignal = (): AbortSignal | undefined => undefined;
+
+/** Supplies the signal for work that was given none. */
+export function setAmbientSignal(supply: () => AbortSignal | undefined): void {
+  ambientSignal = supply;
+}
+
+export const progressOf = (stage: string, { signal = ambientSignal(), onProgress }: RunOptions): Progress => ({
+  signal,
+  report: onProgress && ((fraction) => onProgress({ stage, fraction })),
+});
+
+/** Computes a plan and lends the result to `use`. */
+export async function lend<T>(
+  plan: Plan,
+  request: Partial<Request>,
+  options: RunOptions,
+  use: (data: Data) => T | Promise<T>,
+): Promise<T> {
+  const signal = options.signal ?? ambientSignal();
+  await collectIfDue();
+  const scope = new Scope();
+  try {
+    return await use(await evaluate(plan, { ghosts: 0, ...request }, { ...options, signal }, scope));
+  } finally {
+    scope.release();
+  }
+}
+
+/** The result is held by `into`. */
+async function evaluate(plan: Plan, request: Request, options: RunOptions, into: Scope): Promise<Data> {
+  options.signal?.throwIfAborted();
+  if ('data' in plan) {
+    const { data, series } = plan;
+    const wanted = data.times && (data.times.findLast((time) => time <= (request.time ?? -Infinity)) ?? data.times[0]);
+    if (series && wanted !== data.time) return evaluate(series, request, options, into);
+    hold(data, into);
+    return data;
+  }
+
+  const key = JSON.stringify([plan.key, request, setting('device'), await versionsOf(plan)]);
+  let data = cached(plan.node, key);
+  if (data) hold(data, into);
+  else remember(plan.node, key, (data = await run(plan, request, options, into)));
+  return data;
+}
+
+async function versionsOf(plan: Plan | undefined): Promise<unknown> {
+  if (!plan || 'data' in plan) return 0;
+  const { plugin } = plan.node;
+  const own = isFilter(plugin) ? 0 : await plugin.version?.(plan.values as Values);
+  return [own, await versionsOf(plan.input), ...(await Promise.all([...plan.others.values()].map(versionsOf)))];
+}
+
+function run(plan: CallPlan, request: Request, options: RunOptions, into: Scope): Promise<Data> {
+  const { plugin } = plan.node;
+  const progress = progressOf(plugin.name, options);
+
+  return attemptWithInputs(plan, request, options, async (input, parameters) => {
+    const start = performance.now();
+    const workload = isFilter(plugin) ? workloadOf(plugin, input!, parameters) : plugin.workload?.(parameters);
+    const result = await withDevice(workload, progress, async (compute) => {
+      const made = isFilter(plugin)
+        ? await applyFilter(plugin, input!, compute, parameters, request)
+        : await plugin.run({ compute, parameters, request });
+      const data = { times: input?.times, time: input?.time, ...made, device: workload ? compute.deviceName : made.device };
+      await compute.finish();
+      hold(data, into);
+      return data;
+    });
+    plan.node.milliseconds = performance.now() - start;
+    return result;
+  });
+}
+
+/** Computes a plan's inputs and holds them during `use`. If the GPU is lost with them, they are computed again. */
+async function attemptWithInputs(
+  plan: CallPlan,
+  request: Request,
+  options: RunOptions,
+  use: (input: Data | undefined, parameters: Values) => Promise<Data>,
+): Promise<Data> {
+  const { plugin } = plan.node;
+  for (let attempt = 0; ; attempt++) {
+    const inputs = new Scope();
+    try {
+      const input = plan.input && (await evaluate(plan.input, inputRequest(plugin as Filter, request, plan.values as Values), options, inputs));
+      const others = new Map<unknown, Data>();
+      for (const [given, other] of plan.others) {
+        others.set(given, await evaluate(other, { time: request.time, ghosts: 0 }, options, inputs));
+      }
+      const parameters = others.size > 0 ? mapLeaves(plan.values, (leaf) => others.get(leaf as Source) ?? leaf) : plan.values;
+      return await use(input, parameters as Values);
+    } catch (error) {
+      if (attempt > 0 || ![...inputs.storages].some((storage) => storage.lost)) throw error;
+    } finally {
+      inputs.release();
+    }
+  }
+}
+
+function inputRequest(filter: Filter, { time, region, ghosts }: Request, parameters: Values): Request {
+  const request = filter.reach === 'local' && region ? { time, region, ghosts: ghosts + (filter.ghosts ?? 0) } : { time, ghosts: 0 };
+  return filter.request?.(request, parameters) ?? request;
+}
+
+function workloadOf(filter: Filter, input: Data, parameters: Values): Workload {
+  const parts = (filter.blocks === 'each' ? leavesOf(input) : [input]).map(
+    (part): Workload =>
+      filter.workload?.(part, parameters) ?? {
+        columns: columnsIn(part).filter(({ type }) => !type.endsWith('64')),
+        nanoseconds: 2 * (pointCountOf(part.grid) + cellCountOf(part.grid)),
+      },
+  );
+  return {
+    columns: parts.flatMap((part) => part.columns),
+    nanoseconds: parts.reduce((sum, part) => sum + part.nanoseconds, 0),
+    parts: parts.length,
+  };
+}
+
+async function applyFilter(filter: Filter, input: Data, compute: Compute, parameters: Values, request: Request): Promise<Data> {
+  if (input.grid.kind !== 'multiblock' || filter.blocks === 'together') {
+    const work = compute.child();
+    try {
+      const made = await filter.run(input, { compute: work, parameters, request });
+      hold(made, compute);
+      return { axisUnits: input.axisUnits, ...made };
+    } finally {
+      work.release();
+    }
+  }
+  const blocks = [];
+  for (const { name, data } of input.grid.blocks) {
+    blocks.push({ name, data: data && (await applyFilter(filter, data, compute, parameters, request)) });
+  }
+  return { ...input, grid: { kind: 'multiblock', blocks }, notes: undefined };
+}
