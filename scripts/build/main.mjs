@@ -1,10 +1,11 @@
 // Builds dist/. Needs Node 24 and the npm packages; scripts/build.mjs sees to both.
 import { main, runStep } from '../setup/process.mjs';
-import { buildIfChanged } from './stamps.mjs';
+import { buildIfChanged, takeTurn } from './stamps.mjs';
 
 const shared = ['package.json', 'package-lock.json', 'tsconfig*.json'];
 
 await main(async () => {
+  await takeTurn();
   await buildIfChanged(
     'library',
     { inputs: [...shared, 'filters/**', 'kernel/**', 'scripts/build/**'], outputs: ['dist/filters', 'dist/kernel'] },
@@ -12,7 +13,7 @@ await main(async () => {
   );
   await buildIfChanged(
     'extension',
-    { inputs: [...shared, 'extension/**', 'kernel/wire/**', 'filters/scene/**'], outputs: ['dist/labextension'] },
+    { inputs: [...shared, 'extension/**', 'kernel/wire/**', 'filters/scene/**'], outputs: ['dist/labextension', 'dist/standalone'] },
     () => runStep(process.execPath, ['extension/build.ts']),
   );
 });

@@ -25,6 +25,7 @@ export const forTests = [
   ...softwareAdapter,
   { conda: 'scipy', pip: 'scipy' },
   { conda: 'pyarrow', pip: 'pyarrow' },
+  { conda: 'papermill', pip: 'papermill' },
   { conda: 'jupyter_kernel_test', pip: 'jupyter_kernel_test' },
 ];
 
