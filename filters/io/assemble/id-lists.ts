@@ -1,0 +1,65 @@
+// Builds a cell list whose size is not known in advance.
+import { cellsWithOffsets, startsOf } from '../../data/build/cell-lists.ts';
+import type { CellList } from '../../data/grids.ts';
+import type { Scope } from '../../device/scope.ts';
+
+export class Growing<A extends Uint32Array | Float32Array | Float64Array> {
+  length = 0;
+  #items: A;
+  readonly #Type: new (length: number) => A;
+
+  constructor(Type: new (length: number) => A) {
+    this.#Type = Type;
+    this.#items = new Type(1024);
+  }
+
+  push(value: number): void {
+    if (this.length === this.#items.length) {
+      const larger = new this.#Type(2 * this.length);
+      larger.set(this.#items);
+      this.#items = larger;
+    }
+    this.#items[this.length++] = value;
+  }
+
+  get values(): A {
+    return this.#items.subarray(0, this.length) as A;
+  }
+}
+
+export class IdLists {
+  readonly #ids = new Growing(Uint32Array);
+  readonly #offsets = new Growing(Uint32Array);
+
+  constructor() {
+    this.endCell();
+  }
+
+  get count(): number {
+    return this.#offsets.length - 1;
+  }
+
+  add(id: number): void {
+    this.#ids.push(id);
+  }
+
+  endCell(): void {
+    this.#offsets.push(this.#ids.length);
+  }
+
+  addCell(ids: Iterable<number>): void {
+    for (const id of ids) this.add(id);
+    this.endCell();
+  }
+
+  finish(scope: Scope): CellList {
+    return cellsWithOffsets(scope, 'cells', scope.copyOf(this.#ids.values), scope.copyOf(this.#offsets.values));
+  }
+}
+
+/** Each cell's ids. */
+export function idsOf(cells: CellList): (cell: number) => Uint32Array {
+  const ids = cells.connectivity.view();
+  const startOf = startsOf(cells);
+  return (cell) => ids.subarray(startOf(cell), startOf(cell + 1));
+}

@@ -1,0 +1,51 @@
+// Deflate: through Node's zlib, which works on its own threads, or through a browser's streams.
+import { node } from '../../device/platform.ts';
+
+export type Wrapper = 'gzip' | 'deflate';
+
+export interface Zlib {
+  /** One zlib stream that holds at most `size` bytes. */
+  inflateBlock(bytes: Uint8Array, size: number): Promise<Uint8Array>;
+  inflate(chunks: AsyncIterable<Uint8Array>, wrapper: Wrapper): AsyncIterable<Uint8Array>;
+  deflate(bytes: Uint8Array, wrapper: Wrapper): Promise<Uint8Array>;
+}
+
+/** Deflate cannot shrink data by more than this. */
+export const DEFLATE_RATIO = 1032;
+
+export function webStreamOf(
+  chunks: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
+): ReadableStream<Uint8Array<ArrayBuffer>> {
+  const iterator = Symbol.asyncIterator in chunks ? chunks[Symbol.asyncIterator]() : chunks[Symbol.iterator]();
+  return new ReadableStream({
+    async pull(controller) {
+      const next = await iterator.next();
+      // Browsers refuse views on shared memory.
+      if (next.done) controller.close();
+      else controller.enqueue(new Uint8Array(next.value));
+    },
+  });
+}
+
+/** Joins chunks that hold at most `size` bytes. */
+export async function collect(chunks: AsyncIterable<Uint8Array>, size: number): Promise<Uint8Array> {
+  const bytes = new Uint8Array(size);
+  let length = 0;
+  for await (const chunk of chunks) {
+    if (length + chunk.length > size) throw new Error(`A block holds more than ${size} bytes.`);
+    bytes.set(chunk, length);
+    length += chunk.length;
+  }
+  return bytes.subarray(0, length);
+}
+
+export const webZlib: Zlib = {
+  inflateBlock: (bytes, size) => collect(webStreamOf([bytes]).pipeThrough(new DecompressionStream('deflate')), size),
+  inflate: (chunks, wrapper) => webStreamOf(chunks).pipeThrough(new DecompressionStream(wrapper)),
+  deflate: (bytes, wrapper) => new Response(webStreamOf([bytes]).pipeThrough(new CompressionStream(wrapper))).bytes(),
+};
+
+export const loadZlib = async (): Promise<Zlib> => (node ? (await import('./node-zlib.ts')).nodeZlib : webZlib);
+
+export const damaged = (cause: unknown): Error =>
+  new Error(`The compressed data is damaged or truncated (${(cause as Error).message}).`, { cause });
