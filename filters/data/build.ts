@@ -89,7 +89,7 @@ function build(scope: Scope, kind: string, spec: DataSpec, gridKeys: string[], m
     ...fieldsOf(scope, 'cell', spec.cellData),
     ...fieldsOf(scope, 'dataset', spec.fieldData),
   ]);
-  return axisUnits ? { ...data, axisUnits: [...axisUnits] } : data;
+  return axisUnits ? { ...data, axisUnits: triple((axis) => axisUnits[axis]) } : data;
 }
 
 function padded(name: string, given: unknown, missing: number): Triple {

@@ -11,6 +11,8 @@ export const forProduct = [
   { conda: 'jupyterlab', version: '4', pip: 'jupyterlab' },
 ];
 
+export const forLite = [...forProduct, { conda: 'jupyterlite-core', version: '0.7', pip: 'jupyterlite-core' }];
+
 const references = [
   // The rest of conda-forge's `vtk` is video export.
   { conda: 'vtk-base', version: '9.7', pip: 'vtk' },
@@ -20,11 +22,13 @@ const references = [
 const softwareAdapter = process.platform === 'linux' ? [{ conda: 'mesa-lavapipe' }, { conda: 'libvulkan-loader' }] : [];
 
 export const forTests = [
-  ...forProduct,
+  ...forLite,
   ...references,
   ...softwareAdapter,
   { conda: 'scipy', pip: 'scipy' },
   { conda: 'pyarrow', pip: 'pyarrow' },
+  // These write the files that the readers are tested on.
+  ...['h5py', 'netcdf4', 'tifffile', 'imagecodecs', 'pydicom', 'zarr', 'nibabel'].map((pip) => ({ conda: pip, pip })),
   { conda: 'papermill', pip: 'papermill' },
   { conda: 'jupyter_kernel_test', pip: 'jupyter_kernel_test' },
 ];

@@ -49,7 +49,7 @@ export async function readBinaryIds(
     await stream.read(bytesOf(part));
     if (bigEndian) swapBytes(part);
     if (narrow(halves, ids.subarray(at, at + part.length))) continue;
-    throw new RangeError(`${part.find((id) => id >> 32n)} is not a valid index.`);
+    throw new RangeError(`${part.find((id) => id >> 32n !== 0n)} is not a valid index.`);
   }
   return column;
 }
