@@ -96,7 +96,9 @@ export class Panel {
   }
 
   showPicked({ position, rows }: KernelMessage & { type: 'picked' }): void {
-    this.#picked.replaceChildren(...rows.flatMap(([name, value]) => [element('dt', {}, name), element('dd', {}, value)]));
+    this.#picked.replaceChildren(
+      ...rows.flatMap(([name, value]) => [element('dt', {}, name), element('dd', {}, value)]),
+    );
     this.#picked.hidden = rows.length === 0;
     if (!position && !this.#viewport.marker) return;
     this.#viewport.marker = position;
@@ -108,7 +110,11 @@ export class Panel {
     if (this.#scene) this.#painter.draw();
   }
 
-  async snapshot(width: number, pixelRatio = 1, height = parseInt(this.#frame.style.height)): Promise<HTMLCanvasElement> {
+  async snapshot(
+    width: number,
+    pixelRatio = 1,
+    height = parseInt(this.#frame.style.height),
+  ): Promise<HTMLCanvasElement> {
     return this.#painter.snapshot(width, height, pixelRatio);
   }
 
@@ -155,12 +161,20 @@ export class Panel {
     sides.prepend(element('option', { value: '', selected: true }, 'Camera'));
     sides.addEventListener('change', () => this.#viewport.lookFrom((sides.value || undefined) as CameraPreset));
     this.#viewport.canvas.addEventListener('focus', () => (sides.value = ''));
-    for (const [setting, text] of [['parallel', 'Parallel'], ['axes', 'Axes']] as const) {
+    for (const [setting, text] of [
+      ['parallel', 'Parallel'],
+      ['axes', 'Axes'],
+    ] as const) {
       const toggle = () => this.#viewport.adjust({ [setting]: !this.#viewport.isOn(setting) });
       this.#toggles.set(setting, button(text, toggle, 'isoflux-3d'));
     }
     const fullScreen = () => (document.fullscreenElement ? document.exitFullscreen() : this.node.requestFullscreen());
-    this.#tools.append(sides, ...this.#toggles.values(), button('PNG', () => this.#download()), button('Full screen', fullScreen));
+    this.#tools.append(
+      sides,
+      ...this.#toggles.values(),
+      button('PNG', () => this.#download()),
+      button('Full screen', fullScreen),
+    );
   }
 
   async #download(): Promise<void> {

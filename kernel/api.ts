@@ -33,6 +33,12 @@ export type Output =
 
 export type Publish = (output: Output) => void;
 
+/** What to transfer when an output goes to another thread. */
+export const handOver = (output: Output): ArrayBuffer[] =>
+  ('buffers' in output && output.buffers?.map(({ buffer }) => buffer as ArrayBuffer)) || [];
+
+export const INSPECT_OPTIONS = { breakLength: 100, depth: 3 };
+
 export interface CompleteReply {
   matches: string[];
   cursor_start: number;

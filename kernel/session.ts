@@ -123,15 +123,20 @@ export class Session implements SessionApi {
     const { value } = await this.#evaluator.run(code, storeHistory ? `In[${count}]` : `In[unnumbered ${++this.#runs}]`);
     this.#assistant.remember(code);
     if (silent) return;
-    const shown = value === undefined || isDisplayHandle(value) || (value instanceof Figure && this.#views.isShowing(value));
+    const shown =
+      value === undefined || isDisplayHandle(value) || (value instanceof Figure && this.#views.isShowing(value));
     if (!shown && !showLive(value)) {
-      notebook.publish({ type: 'execute_result', content: { data: bundleOf(value), metadata: {}, execution_count: count } });
+      notebook.publish({
+        type: 'execute_result',
+        content: { data: bundleOf(value), metadata: {}, execution_count: count },
+      });
     }
     await this.#views.finishCell();
   }
 
   async #ask(prompt: string, password: boolean): Promise<string> {
-    if (!this.#running?.request.allowInput) throw new Error('Nobody can answer: input() needs a cell that a person is running.');
+    if (!this.#running?.request.allowInput)
+      throw new Error('Nobody can answer: input() needs a cell that a person is running.');
     if (this.#answer) throw new Error('Another input() is still waiting. Await each in turn.');
     const answer = new Promise<string>((resolve) => (this.#answer = resolve));
     notebook.publish({ type: 'input_request', content: { prompt, password } });

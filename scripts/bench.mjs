@@ -1,13 +1,21 @@
 // npm run bench [-- arguments for bench/main.ts]
+// npm run bench -- view
+import { ensureChromium } from './setup/chromium.mjs';
 import { conda } from './setup/conda.mjs';
-import { toolVariables } from './setup/environment.mjs';
+import { testVariables, toolVariables } from './setup/environment.mjs';
 import { setUp } from './setup/index.mjs';
 import { findProgram } from './setup/paths.mjs';
 import { SetupError, main, run } from './setup/process.mjs';
-import { forBenchmarks } from './setup/requirements.mjs';
+import { forBenchmarks, forProduct } from './setup/requirements.mjs';
 import { venv } from './setup/venv.mjs';
 
 await main(async (args) => {
+  if (args[0] === 'view') {
+    const node = await setUp(forProduct);
+    await ensureChromium(node);
+    return run(node, ['bench/view.ts'], { env: testVariables() });
+  }
+
   const compiler = process.env.CXX || findProgram(['g++', 'c++', 'clang++']);
   if (!compiler) {
     throw new SetupError(

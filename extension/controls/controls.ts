@@ -23,7 +23,8 @@ export class Controls {
   }
 
   get handles(): (ControlState & Handle)[] {
-    const isHandle = (state: ControlState): state is ControlState & Handle => /point|line|plane|sphere/.test(state.kind);
+    const isHandle = (state: ControlState): state is ControlState & Handle =>
+      /point|line|plane|sphere/.test(state.kind);
     return this.node.disabled ? [] : this.states.filter(isHandle);
   }
 
@@ -57,7 +58,12 @@ export class Controls {
 
   #add(state: ControlState): Entry {
     const row = makeRow(state, (value, moving) => this.set(state.id, value, moving));
-    const node = element('div', { className: 'isoflux-row' }, element('span', { title: state.label }, state.label), ...row.inputs);
+    const node = element(
+      'div',
+      { className: 'isoflux-row' },
+      element('span', { title: state.label }, state.label),
+      ...row.inputs,
+    );
     this.node.append(node);
     return { state, row, node };
   }

@@ -41,7 +41,10 @@ export function curveEditor(legend: Legend, initial: Curve, change: (curve: Curv
   function addKnob(corner: Curve[number]): HTMLElement {
     const knob = element('button', { type: 'button', ariaLabel: `Opacity corner of ${legend.title}` });
     corners.set(knob, corner);
-    knob.addEventListener('pointermove', (event) => knob.hasPointerCapture(event.pointerId) && move(knob, cornerAt(event)));
+    knob.addEventListener(
+      'pointermove',
+      (event) => knob.hasPointerCapture(event.pointerId) && move(knob, cornerAt(event)),
+    );
     knob.addEventListener('dblclick', () => move(knob));
     knob.addEventListener('keydown', (event) => {
       const nudge = NUDGES[event.key];

@@ -13,7 +13,12 @@ export function strokePath(context: CanvasRenderingContext2D, points: number[][]
 }
 
 /** The three directions, in the lower left corner. */
-export function paintCompass(context: CanvasRenderingContext2D, [right, up, out]: Triple[], height: number, theme: Theme) {
+export function paintCompass(
+  context: CanvasRenderingContext2D,
+  [right, up, out]: Triple[],
+  height: number,
+  theme: Theme,
+) {
   context.font = `600 11px ${theme.font}`;
   context.textAlign = 'center';
   context.textBaseline = 'middle';
@@ -44,7 +49,9 @@ export function paintScales(context: CanvasRenderingContext2D, bounds: number[],
     const sign = Math.sign(outward[1] - 0.5 * outward[0]) / Math.hypot(...outward);
     outward = outward.map((component) => component * sign);
     const reach = ([x, y]: number[]) => x * outward[0] + y * outward[1];
-    const at = edges.reduce((best, edge) => (reach(edge((low + high) / 2)) > reach(best((low + high) / 2)) ? edge : best));
+    const at = edges.reduce((best, edge) =>
+      reach(edge((low + high) / 2)) > reach(best((low + high) / 2)) ? edge : best,
+    );
     const length = Math.hypot(at(high)[0] - at(low)[0], at(high)[1] - at(low)[1]);
     if (!(length > 24) || at(low)[3] <= 0 || at(high)[3] <= 0) continue;
 

@@ -129,7 +129,9 @@ export class Camera implements Space {
     const camera = this.#camera;
     const start = this.toScene(point);
     const depth = dot(along(camera.getPosition(), start, -1), this.axes[2]);
-    return this.toWorld(along(start, this.#across(dx, dy, camera.getParallelProjection() ? camera.getDistance() : depth)));
+    return this.toWorld(
+      along(start, this.#across(dx, dy, camera.getParallelProjection() ? camera.getDistance() : depth)),
+    );
   }
 
   #across(dx: number, dy: number, depth: number): Triple {
@@ -141,7 +143,8 @@ export class Camera implements Space {
     const size = this.#size;
     const out = this.#side(size);
     const centre = this.toScene(centreOf(bounds));
-    const lookFrom = (distance: number) => this.#camera.setPosition(...along(centre, out, distance / Math.hypot(...out)));
+    const lookFrom = (distance: number) =>
+      this.#camera.setPosition(...along(centre, out, distance / Math.hypot(...out)));
     this.#camera.setFocalPoint(...centre);
     this.#camera.setViewUp(Math.abs(out[2]) === 1 ? [0, 1, 0] : [0, 0, 1]);
     lookFrom(1);

@@ -92,7 +92,10 @@ function plot(chart: Chart, width: number, height: number, theme: Theme, parent:
     height,
     series: [{ label: chart.xLabel, value }, ...series],
     scales: { x: { time: false }, y: { distr: log ? 3 : 1, ...(histogram && { range: counts }) } },
-    axes: [{ ...axis(chart.xLabel), size: 30, space: 70 }, { ...axis(chart.yLabel), size: 64 }],
+    axes: [
+      { ...axis(chart.xLabel), size: 30, space: 70 },
+      { ...axis(chart.yLabel), size: 64 },
+    ],
   };
   return new uPlot(options, [x, ...rows], parent);
 }

@@ -23,7 +23,11 @@ export interface GestureListener {
 }
 
 /** Moves the camera by pointer, wheel and keyboard. */
-export function bindGestures(canvas: HTMLElement, camera: Camera, { moved, reset, click, grab }: GestureListener): void {
+export function bindGestures(
+  canvas: HTMLElement,
+  camera: Camera,
+  { moved, reset, click, grab }: GestureListener,
+): void {
   let press: { first: PointerEvent; last: PointerEvent; drag?: Drag } | undefined;
   const way = (from: PointerEvent, to: PointerEvent) =>
     [(to.clientX - from.clientX) / canvas.clientHeight, (to.clientY - from.clientY) / canvas.clientHeight] as const;
@@ -81,8 +85,7 @@ export function bindGestures(canvas: HTMLElement, camera: Camera, { moved, reset
     else if (event.key === 'Escape') {
       canvas.blur();
       canvas.closest<HTMLElement>('.jp-Cell')?.focus({ preventScroll: true });
-    }
-    else return;
+    } else return;
     event.preventDefault();
     event.stopPropagation();
   });

@@ -43,7 +43,13 @@ export function shapeOf(handle: Handle, camera: Camera): { knobs: Knob[]; paths:
         center,
         radius: Math.hypot(...along(moved, center, -1)),
       }));
-      const rings = [0, 1, 2].map((axis) => circle(center, triple((other) => Number(other === axis)), radius));
+      const rings = [0, 1, 2].map((axis) =>
+        circle(
+          center,
+          triple((other) => Number(other === axis)),
+          radius,
+        ),
+      );
       return { knobs: [knob(center, (moved) => ({ center: moved, radius })), resize], paths: rings };
     }
     case 'plane': {

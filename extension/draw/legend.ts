@@ -71,7 +71,12 @@ function paintBar(context: CanvasRenderingContext2D, legend: Legend, { left, top
     if (value !== low && value !== high && Math.min(rise - last, height - rise) < 14) continue;
     last = rise;
     context.fillRect(left + BAR_WIDTH, Math.round(top + height - rise - 0.5), 4, 1);
-    context.fillText(label(value, decades ? value : high - low), left + BAR_WIDTH + 7, top + height - rise, LABEL_WIDTH);
+    context.fillText(
+      label(value, decades ? value : high - low),
+      left + BAR_WIDTH + 7,
+      top + height - rise,
+      LABEL_WIDTH,
+    );
   }
 }
 

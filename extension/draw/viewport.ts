@@ -176,7 +176,8 @@ export class Viewport {
   }
 
   #fit(width: number, height: number): void {
-    if (height > 0) this.#camera.fit(this.#clearWidth(width) / height, this.isOn('axes') ? 1.28 : 1.06, this.isOn('parallel'));
+    if (height > 0)
+      this.#camera.fit(this.#clearWidth(width) / height, this.isOn('axes') ? 1.28 : 1.06, this.isOn('parallel'));
   }
 
   /** The pane at a place on the canvas, and the place within it. */
@@ -228,7 +229,14 @@ export class Viewport {
     }
   }
 
-  #paintScene(context: CanvasRenderingContext2D, pane: number, width: number, height: number, pixelRatio: number, theme: Theme): void {
+  #paintScene(
+    context: CanvasRenderingContext2D,
+    pane: number,
+    width: number,
+    height: number,
+    pixelRatio: number,
+    theme: Theme,
+  ): void {
     const { bounds } = this.#camera;
     if (!bounds) return;
     for (const layer of this.#layers) for (const { actor } of layer.props) actor.setVisibility(layer.pane === pane);

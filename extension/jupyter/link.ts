@@ -1,6 +1,13 @@
 import type { ISessionContext } from '@jupyterlab/apputils';
 import type { Kernel } from '@jupyterlab/services';
-import { VIEW_COMM_TARGET, VIEW_FORMAT, type Frame, type KernelMessage, type PageMessage, type ViewRequest } from '../../kernel/wire/view.ts';
+import {
+  VIEW_COMM_TARGET,
+  VIEW_FORMAT,
+  type Frame,
+  type KernelMessage,
+  type PageMessage,
+  type ViewRequest,
+} from '../../kernel/wire/view.ts';
 
 export interface LinkListener {
   /** The kernel has been asked for the view. */

@@ -48,7 +48,8 @@ export class OutputView {
     node.replaceChildren(this.#picture, this.#panel.node);
     this.#setLive(false);
     if (!understood) {
-      this.#panel.status.textContent = 'Another version of Isoflux made this view. Update Isoflux, or run the cell again.';
+      this.#panel.status.textContent =
+        'Another version of Isoflux made this view. Update Isoflux, or run the cell again.';
       return;
     }
     this.#attempt(() => {
@@ -137,7 +138,8 @@ export class OutputView {
     clearTimeout(this.#saveTimer);
     if (!this.#panel.scene) return;
     const save = () => void this.#save().catch((error: Error) => this.#panel.showError(error.message));
-    this.#saveTimer = window.setTimeout(save, SAVE_DELAY_MS);
+    // The first picture does not wait, in case the notebook is saved at once.
+    this.#saveTimer = window.setTimeout(save, this.#model.data['image/png'] ? SAVE_DELAY_MS : 0);
   }
 
   /** Writes into the output what a reader without the kernel will see. */
@@ -145,7 +147,13 @@ export class OutputView {
     const { scene, adjustments, controls } = this.#panel;
     const picture = scene!.layers.length > 0 ? await this.#panel.snapshot(SAVED_WIDTH) : undefined;
     const png = picture?.toDataURL().slice(PNG_URL.length);
-    const output = { format: VIEW_FORMAT, id: this.#id, revision: this.#revision, adjustments, controls: controls.states };
+    const output = {
+      format: VIEW_FORMAT,
+      id: this.#id,
+      revision: this.#revision,
+      adjustments,
+      controls: controls.states,
+    };
     const room = SAVED_VIEW_BUDGET - (png?.length ?? 0) - JSON.stringify(output, null, 8).length;
     // Through JSON, which drops what is undefined.
     const stored = JSON.stringify({ ...output, scene: storeScene(scene!, room) } satisfies ViewOutput);

@@ -7,7 +7,8 @@ export type Widget = { readonly label?: string } & (
 );
 
 const isSame = (a: unknown, b: unknown): boolean =>
-  Object.is(a, b) || (Array.isArray(a) && Array.isArray(b) && a.length === b.length && a.every((item, at) => item === b[at]));
+  Object.is(a, b) ||
+  (Array.isArray(a) && Array.isArray(b) && a.length === b.length && a.every((item, at) => item === b[at]));
 
 /** A parameter that can change. What depends on it is computed again, and what lies upstream is not. */
 export class Control<T = unknown> {
@@ -77,7 +78,8 @@ type Interval = readonly [low: number, high: number];
 export function range(min: number, max: number, options: SliderOptions<Interval> = {}): Control<Interval> {
   return new Control(limitsOf('range', min, max, options), options.value ?? [min, max], (next) => {
     const [low, high, ...rest] = Array.isArray(next) ? (next as unknown[]) : [];
-    if (isWithin(low, min, max) && isWithin(high, low, max) && rest.length === 0) return Object.freeze([low, high] as const);
+    if (isWithin(low, min, max) && isWithin(high, low, max) && rest.length === 0)
+      return Object.freeze([low, high] as const);
     throw new RangeError(`This range takes [low, high] within ${min} to ${max}, not ${String(next)}.`);
   });
 }

@@ -64,7 +64,10 @@ const isPair = (value: unknown): value is [number, number] =>
   Array.isArray(value) && value.length === 2 && value.every(isNumber);
 const isListOf = (value: unknown, accepts: Rule[1]) => Array.isArray(value) && value.length > 0 && value.every(accepts);
 
-const oneOf = (choices: readonly unknown[]): Rule => [`one of ${choices.join(', ')}`, (value) => choices.includes(value)];
+const oneOf = (choices: readonly unknown[]): Rule => [
+  `one of ${choices.join(', ')}`,
+  (value) => choices.includes(value),
+];
 const positive: Rule = ['a positive number', (value) => isNumber(value) && value > 0];
 const flag: Rule = ['true or false', (value) => typeof value === 'boolean'];
 const color: Rule = ["a CSS colour, such as 'ivory' or '#4c9be8'", isText];

@@ -55,6 +55,8 @@ function pythonPrefix(): string {
   try {
     return execFileSync(python, ['-c', 'import sys; print(sys.prefix)'], { encoding: 'utf8' }).trim();
   } catch (cause) {
-    throw new Error(`--sys-prefix needs ${python} on PATH. Activate Jupyter's environment, or use --prefix.`, { cause });
+    throw new Error(`--sys-prefix needs ${python} on PATH. Activate Jupyter's environment, or use --prefix.`, {
+      cause,
+    });
   }
 }

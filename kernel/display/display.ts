@@ -35,10 +35,12 @@ export function bundleOf(value: unknown, { raw }: DisplayOptions = {}): Bundle {
 
 /** Shows a figure, a control or a handle, and tells whether the value was one. */
 export function showLive(value: unknown): boolean {
-  const [first] = Object(value).constructor === Object && value ? Object.values(Object.getOwnPropertyDescriptors(value)) : [];
+  const [first] =
+    Object(value).constructor === Object && value ? Object.values(Object.getOwnPropertyDescriptors(value)) : [];
   const isHandle = first?.value instanceof Control && Reflect.get(first.value.widget, 'parts') === value;
   if (value instanceof Figure) notebook.show(value);
-  else if (value instanceof Control || isHandle) notebook.show(new Figure(), [(isHandle ? first.value : value) as Control]);
+  else if (value instanceof Control || isHandle)
+    notebook.show(new Figure(), [(isHandle ? first.value : value) as Control]);
   else return false;
   return true;
 }
@@ -47,11 +49,16 @@ export function showLive(value: unknown): boolean {
 export function display(value: unknown, options?: DisplayOptions): DisplayHandle {
   const transient = { display_id: crypto.randomUUID() };
   const live = showLive(value);
-  if (!live) notebook.publish({ type: 'display_data', content: { data: bundleOf(value, options), metadata: {}, transient } });
+  if (!live)
+    notebook.publish({ type: 'display_data', content: { data: bundleOf(value, options), metadata: {}, transient } });
   const handle: DisplayHandle = {
     update(next, nextOptions = options) {
-      if (live || next instanceof Figure) throw new TypeError('A view is not updated: give it a control, and set that.');
-      notebook.publish({ type: 'update_display_data', content: { data: bundleOf(next, nextOptions), metadata: {}, transient } });
+      if (live || next instanceof Figure)
+        throw new TypeError('A view is not updated: give it a control, and set that.');
+      notebook.publish({
+        type: 'update_display_data',
+        content: { data: bundleOf(next, nextOptions), metadata: {}, transient },
+      });
     },
   };
   handles.add(handle);

@@ -1,10 +1,12 @@
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 
-export const withUnits = ({ name, units }: { name: string; units?: string }): string => (units ? `${name} (${units})` : name);
+export const withUnits = ({ name, units }: { name: string; units?: string }): string =>
+  units ? `${name} (${units})` : name;
 
 /** `$` too, which would start mathematics in a notebook. */
-export const escapeHtml = (text: string): string => text.replace(/[&<>"'$]/g, (character) => `&#${character.charCodeAt(0)};`);
+export const escapeHtml = (text: string): string =>
+  text.replace(/[&<>"'$]/g, (character) => `&#${character.charCodeAt(0)};`);
 
 export function htmlTable(head: string[] | undefined, rows: string[][]): string {
   const row = (cells: string[], tag: string) =>
@@ -15,5 +17,12 @@ export function htmlTable(head: string[] | undefined, rows: string[][]): string 
 
 export function textTable(rows: string[][]): string {
   const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  return rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column])).join('  ').trimEnd()).join('\n');
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column]))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
 }

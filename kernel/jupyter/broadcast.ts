@@ -1,19 +1,18 @@
-import type { Message } from './message.ts';
-import type { Sockets } from './sockets.ts';
+import type { Message, Transport } from './protocol.ts';
 
 /** The server drops what exceeds 1,000 messages a second, so printed text is gathered for this long. */
 const GATHER_MS = 40;
 
 /** The IOPub channel, in order, with runs of printed text joined. */
 export class Broadcast {
-  readonly #sockets: Sockets;
+  readonly #transport: Transport;
   /** By stream, in the order of first use. */
   readonly #text = new Map<string, string>();
   #textParent: Message | undefined;
-  #timer: NodeJS.Timeout | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(sockets: Sockets) {
-    this.#sockets = sockets;
+  constructor(transport: Transport) {
+    this.#transport = transport;
   }
 
   print(stream: string, text: string, parent: Message | undefined): void {
@@ -25,13 +24,13 @@ export class Broadcast {
 
   send(type: string, content: object, parent: Message | undefined, buffers?: Uint8Array[]): void {
     this.flush();
-    this.#sockets.publish(type, content, parent, buffers);
+    this.#transport.publish(type, content, parent, buffers);
   }
 
   flush(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    for (const [name, text] of this.#text) this.#sockets.publish('stream', { name, text }, this.#textParent);
+    for (const [name, text] of this.#text) this.#transport.publish('stream', { name, text }, this.#textParent);
     this.#text.clear();
   }
 }

@@ -1,18 +1,19 @@
 import type { Remote } from 'comlink';
 import type { Json, Output, SessionApi } from '../api.ts';
 import { Broadcast } from './broadcast.ts';
-import { PROTOCOL_VERSION, type Message } from './message.ts';
-import type { Respond, Sockets } from './sockets.ts';
+import { PROTOCOL_VERSION, type Message, type Respond, type Transport } from './protocol.ts';
 
 export interface Lifecycle {
   version: string;
+  /** What the cells run on. */
+  runtime: string;
   interrupt(): void;
   shutDown(): void;
 }
 
 /** Answers Jupyter's requests. Only cells queue: everything else is handled as it arrives. */
 export class Server {
-  readonly #sockets: Sockets;
+  readonly #transport: Transport;
   readonly #broadcast: Broadcast;
   readonly #session: Remote<SessionApi>;
   readonly #lifecycle: Lifecycle;
@@ -22,9 +23,9 @@ export class Server {
   #lastCell: Message | undefined;
   #count = 0;
 
-  constructor(sockets: Sockets, session: Remote<SessionApi>, lifecycle: Lifecycle) {
-    this.#sockets = sockets;
-    this.#broadcast = new Broadcast(sockets);
+  constructor(transport: Transport, session: Remote<SessionApi>, lifecycle: Lifecycle) {
+    this.#transport = transport;
+    this.#broadcast = new Broadcast(transport);
     this.#session = session;
     this.#lifecycle = lifecycle;
   }
@@ -39,7 +40,7 @@ export class Server {
     if (output.type === 'stream') this.#broadcast.print(output.content.name, output.content.text, this.#lastCell);
     else if (output.type === 'input_request') {
       this.#broadcast.flush();
-      this.#sockets.ask(output.content, this.#queue[0].request);
+      this.#transport.ask(output.content, this.#queue[0].request);
     } else if ('comm_id' in output.content) {
       this.#broadcast.send(output.type, output.content, undefined, 'buffers' in output ? output.buffers : []);
     } else this.#broadcast.send(output.type, output.content, this.#lastCell);
@@ -73,7 +74,15 @@ export class Server {
     }
     const { cellId, deletedCells } = request.metadata as { cellId?: string; deletedCells?: string[] };
     const allowInput = request.content.allow_stdin === true;
-    const failure = await this.#session.execute({ code, count: this.#count, silent, storeHistory: store_history && !silent, allowInput, cellId, deletedCells });
+    const failure = await this.#session.execute({
+      code,
+      count: this.#count,
+      silent,
+      storeHistory: store_history && !silent,
+      allowInput,
+      cellId,
+      deletedCells,
+    });
     if (!failure) return { status: 'ok', user_expressions: {}, payload: [] };
     if (!silent) this.#broadcast.send('error', failure, request);
     return { status: 'error', ...failure };
@@ -95,7 +104,7 @@ export class Server {
     const comm = content.comm_id as string;
     switch (type) {
       case 'kernel_info_request':
-        return kernelInfo(this.#lifecycle.version);
+        return kernelInfo(this.#lifecycle);
       case 'complete_request':
         return session.complete(content.code as string, content.cursor_pos as number);
       case 'is_complete_request': {
@@ -141,20 +150,20 @@ function errorReply(error: Error): Json {
   return { status: 'error', ename: error.name, evalue: error.message, traceback: [String(error)] };
 }
 
-function kernelInfo(version: string): Json {
+function kernelInfo({ version, runtime }: Lifecycle): Json {
   return {
     protocol_version: PROTOCOL_VERSION,
     implementation: 'isoflux',
     implementation_version: version,
     language_info: {
       name: 'typescript',
-      version: process.versions.node,
+      version: '6.0',
       mimetype: 'application/typescript',
       file_extension: '.ts',
       codemirror_mode: 'typescript',
       pygments_lexer: 'typescript',
     },
-    banner: `Isoflux ${version}: TypeScript on Node ${process.versions.node}`,
+    banner: `Isoflux ${version}: TypeScript on ${runtime}`,
     help_links: [],
   };
 }

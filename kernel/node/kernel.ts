@@ -6,12 +6,13 @@ import path from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { inspect } from 'node:util';
 import { MessageChannel, Worker } from 'node:worker_threads';
-import type { Output, Publish } from '../api.ts';
+import { handOver, INSPECT_OPTIONS, type Output, type Publish } from '../api.ts';
 import type { Language } from '../assist/language.ts';
 import { packageFolder, version } from '../cli/package.ts';
-import type { Connection } from '../jupyter/sockets.ts';
+
 import { notebookImport, shareLibrary } from './modules.ts';
 import type { SocketThreadData } from './socket-thread.ts';
+import type { Connection } from './sockets.ts';
 
 export async function startKernel(connectionFile: string): Promise<void> {
   const connection = JSON.parse(readFileSync(connectionFile, 'utf8')) as Connection;
@@ -28,16 +29,13 @@ export async function startKernel(connectionFile: string): Promise<void> {
 
   await import('../../filters/worklet/register.ts');
   const { Session } = await import('../session.ts');
-  const publish = (output: Output) => {
-    const buffers = ('buffers' in output && output.buffers) || [];
-    port.postMessage({ output }, buffers.map(({ buffer }) => buffer as ArrayBuffer));
-  };
+  const publish = (output: Output) => port.postMessage({ output }, handOver(output));
   shareLibrary(new URL('../scope.ts', import.meta.url));
   const session = new Session({
     stopFlag,
     publish,
     import: notebookImport(),
-    inspect: (value) => inspect(value, { breakLength: 100, depth: 3 }),
+    inspect: (value) => inspect(value, INSPECT_OPTIONS),
     startLanguage(names) {
       const channel = new MessageChannel();
       const options = { workerData: { names, port: channel.port2 }, transferList: [channel.port2] };

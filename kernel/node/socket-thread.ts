@@ -3,7 +3,7 @@ import { wrap, type Endpoint } from 'comlink';
 import { workerData, type MessagePort } from 'node:worker_threads';
 import type { Output, SessionApi } from '../api.ts';
 import { Server } from '../jupyter/server.ts';
-import { Sockets, type Connection } from '../jupyter/sockets.ts';
+import { Sockets, type Connection } from './sockets.ts';
 
 export interface SocketThreadData {
   connection: Connection;
@@ -21,6 +21,7 @@ const session = wrap<SessionApi>(port as unknown as Endpoint);
 const sockets = new Sockets(connection);
 const server = new Server(sockets, session, {
   version,
+  runtime: `Node ${process.versions.node}`,
   interrupt: () => void interrupt(),
   shutDown: () => void shutDown(),
 });

@@ -27,15 +27,18 @@ export function fieldToShow(data: Data, options: ViewOptions): ScalarSource | un
   if (options.color !== undefined) return undefined;
   if (options.colorBy !== undefined) return findScalars(data, options.colorBy);
   const fields = leavesOf(data).flatMap((leaf) => leaf.fields.filter(isShowable));
-  const field = fields.find(({ role }) => role === 'scalars') ?? fields.find(({ components }) => components === 1) ?? fields[0];
+  const field =
+    fields.find(({ role }) => role === 'scalars') ?? fields.find(({ components }) => components === 1) ?? fields[0];
   return field && { field };
 }
 
 /** `held` is a legend whose range to keep. */
 export async function coloringOf(data: Data, options: ViewOptions, held?: Legend): Promise<Coloring | undefined> {
   const source = fieldToShow(data, options);
-  const asked = (options.colorBy ?? options.colormap ?? options.range ?? options.log ?? options.categorical) !== undefined;
-  if (!source && asked) throw new Error('The view has options for a colour map, but the data has no field to colour by.');
+  const asked =
+    (options.colorBy ?? options.colormap ?? options.range ?? options.log ?? options.categorical) !== undefined;
+  if (!source && asked)
+    throw new Error('The view has options for a colour map, but the data has no field to colour by.');
   if (!source) return undefined;
 
   const { title, byLeaf } = await readScalars(data, source);
@@ -60,7 +63,12 @@ export async function coloringOf(data: Data, options: ViewOptions, held?: Legend
     const names = (legend.categories = [...new Set([...kept, ...categories.map(String)])].slice(0, MOST_CATEGORIES));
     const shades = new Map(categories.map((value) => [value, (names.indexOf(String(value)) + 0.5) / names.length]));
     const shadeOf = (value: number) => (names.indexOf(String(value)) + 0.5) / names.length;
-    return coloring(shadeOf, ({ exact }) => (id) => shades.get(exact(id)) ?? NaN);
+    return coloring(
+      shadeOf,
+      ({ exact }) =>
+        (id) =>
+          shades.get(exact(id)) ?? NaN,
+    );
   }
 
   const own = options.range ? undefined : rangeOf(blocks, log);
@@ -79,7 +87,12 @@ export async function coloringOf(data: Data, options: ViewOptions, held?: Legend
     const distance = (log ? (value > 0 ? Math.log(value) : NaN) : value) - start;
     return Math.min(Math.max(span > 0 ? distance / span : 0.5 + Math.sign(distance), 0), 1);
   };
-  return coloring(shadeOf, ({ exact }) => (id) => shadeOf(offset(exact(id))));
+  return coloring(
+    shadeOf,
+    ({ exact }) =>
+      (id) =>
+        shadeOf(offset(exact(id))),
+  );
 }
 
 /** Ascending, unless there are too many. */

@@ -4,7 +4,16 @@ import { isSource } from '../../filters/graph/parameters.ts';
 import type { Dataset, Pipeline } from '../../filters/index.ts';
 import { borrow, type RunOptions } from '../../filters/internal.ts';
 import { viewRules, type ViewOptions } from '../../filters/scene/options.ts';
-import { cross, dot, pictureMesh, triple, type Appearance, type Mesh, type Part, type Triple } from '../../filters/scene/scene.ts';
+import {
+  cross,
+  dot,
+  pictureMesh,
+  triple,
+  type Appearance,
+  type Mesh,
+  type Part,
+  type Triple,
+} from '../../filters/scene/scene.ts';
 import { counted } from '../display/text.ts';
 import type { Projection } from '../wire/view.ts';
 import { coarsen, facetCountOf } from './coarsen.ts';
@@ -25,7 +34,7 @@ export class DatasetRecipe extends Recipe<ViewOptions> {
 
   constructor(source: Dataset | Pipeline, options: object, pane: number) {
     if (!isSource(source)) {
-      const advice = source as unknown instanceof Promise ? ' This is a promise: await it first.' : '';
+      const advice = (source as unknown) instanceof Promise ? ' This is a promise: await it first.' : '';
       throw new TypeError(`view takes a Dataset or a Pipeline.${advice}`);
     }
     super('view', source, viewRules, options, pane);
@@ -49,7 +58,9 @@ export class DatasetRecipe extends Recipe<ViewOptions> {
 
       const held = run.held?.parts.find((part) => part.appearance.legend)?.appearance.legend;
       const coloring = await coloringOf(drawn, options, held);
-      const built = isImage(drawn) ? imagePart(drawn, options, coloring!) : await meshParts(drawn, options, coloring, run);
+      const built = isImage(drawn)
+        ? imagePart(drawn, options, coloring!)
+        : await meshParts(drawn, options, coloring, run);
       return { ...built, caption, provisional: built.provisional || held !== undefined };
     });
   }
@@ -122,16 +133,24 @@ function imagePart(data: Data<ImageGrid>, options: ViewOptions, coloring: Colori
   return { parts: [{ raster, appearance }], notes: reduced ? [`Reduced to ${size} samples for the browser.`] : [] };
 }
 
-async function meshParts(data: Data, options: ViewOptions, coloring: Coloring | undefined, run: BuildOptions): Promise<Parts> {
+async function meshParts(
+  data: Data,
+  options: ViewOptions,
+  coloring: Coloring | undefined,
+  run: BuildOptions,
+): Promise<Parts> {
   if (Array.isArray(options.opacity)) throw new TypeError("Only a volume takes 'opacity' as [value, opacity] pairs.");
   const parts: (Part & { mesh: Mesh })[] = [];
   for (const leaf of leavesOf(data) as Data<PolyGrid>[]) {
     if (leaf.grid.points.count === 0) continue;
     const { mesh, cellIds } = await meshOf(leaf, options.style === 'points');
     const shading = coloring?.of(leaf);
-    if (shading?.association === 'point') mesh.pointShades = new Float32Array(leaf.grid.points.count).map((_, id) => shading.shade(id));
+    if (shading?.association === 'point')
+      mesh.pointShades = new Float32Array(leaf.grid.points.count).map((_, id) => shading.shade(id));
     else if (shading) mesh.cellShades = Float32Array.from(cellIds(), shading.shade);
-    const appearance = shading ? appearanceOf(options, coloring) : appearanceOf({ color: coloring?.legend.nanColor, ...options });
+    const appearance = shading
+      ? appearanceOf(options, coloring)
+      : appearanceOf({ color: coloring?.legend.nanColor, ...options });
     parts.push({ mesh, appearance: { ...appearance, lit: !shading || !isFlat(mesh) } });
   }
 
@@ -149,8 +168,10 @@ function isFlat({ positions, triangles, polygons }: Mesh): boolean {
   if (!triangles && !polygons) return false;
   const step = 3 * Math.ceil(positions.length / 3 / 500);
   const sample: Triple[] = [];
-  for (let at = 0; at < positions.length; at += step) sample.push(triple((axis) => positions[at + axis] - positions[axis]));
-  const longest = (vectors: Triple[]) => vectors.reduce((best, next) => (dot(next, next) > dot(best, best) ? next : best));
+  for (let at = 0; at < positions.length; at += step)
+    sample.push(triple((axis) => positions[at + axis] - positions[axis]));
+  const longest = (vectors: Triple[]) =>
+    vectors.reduce((best, next) => (dot(next, next) > dot(best, best) ? next : best));
   const across = longest(sample);
   const normal = longest(sample.map((point) => cross(across, point)));
   return sample.every((point) => Math.abs(dot(point, normal)) <= 1e-4 * Math.hypot(...normal) * Math.hypot(...across));

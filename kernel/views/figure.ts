@@ -9,7 +9,10 @@ import type { Picked } from './pick.ts';
 
 /** Any option, or any number within one, may be a control. */
 export type Controllable<Options> = {
-  [Name in keyof Options]: Options[Name] | Control<NonNullable<Options[Name]>> | (Options[Name] extends readonly [number, number] | undefined ? readonly (number | Control<number>)[] : never);
+  [Name in keyof Options]:
+    | Options[Name]
+    | Control<NonNullable<Options[Name]>>
+    | (Options[Name] extends readonly [number, number] | undefined ? readonly (number | Control<number>)[] : never);
 };
 
 export interface BuildOptions extends RunOptions {

@@ -19,7 +19,8 @@ function check(name: string, value: unknown): unknown {
 function handle<Parts extends object>(kind: Handle['kind'], values: Parts): Controls<Parts> {
   const parts: Record<string, Control> = {};
   const widget: Widget = { kind, parts, label: kind };
-  for (const [name, value] of Object.entries(values)) parts[name] = new Control(widget, value, (next) => check(name, next));
+  for (const [name, value] of Object.entries(values))
+    parts[name] = new Control(widget, value, (next) => check(name, next));
   return parts as Controls<Parts>;
 }
 

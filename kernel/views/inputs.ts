@@ -40,7 +40,9 @@ export class Input {
       return { ...state, value: Object.fromEntries(parts) } as ControlState;
     }
     if (!('choices' in widget)) return { ...widget, ...state, value } as ControlState;
-    const choices = widget.choices.map((choice) => String(typeof choice === 'number' ? +choice.toPrecision(12) : choice));
+    const choices = widget.choices.map((choice) =>
+      String(typeof choice === 'number' ? +choice.toPrecision(12) : choice),
+    );
     return { ...state, choices, fps: widget.fps, value: widget.choices.indexOf(value) } as ControlState;
   }
 

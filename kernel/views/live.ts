@@ -97,7 +97,8 @@ export class LiveView {
   dispose(): void {
     for (const end of this.#endings) end();
     this.#work?.controller.abort();
-    for (const comm_id of this.watchers.keys()) notebook.publish({ type: 'comm_close', content: { comm_id, data: {} } });
+    for (const comm_id of this.watchers.keys())
+      notebook.publish({ type: 'comm_close', content: { comm_id, data: {} } });
     this.watchers.clear();
   }
 
@@ -177,11 +178,19 @@ export class LiveView {
       keepUnchanged(slot.layer, previous);
     }
     const { pack, encodeArray } = await import('../wire/arrays.ts');
-    this.#scene = sceneOf(slots.map((slot) => slot.recipe), slots.map((slot) => slot.layer!));
+    this.#scene = sceneOf(
+      slots.map((slot) => slot.recipe),
+      slots.map((slot) => slot.layer!),
+    );
     this.#packed = { ...pack(this.#scene), encode: encodeArray };
   }
 
-  async #pick({ pane, x, y, projection }: PageMessage & { type: 'pick' }): Promise<Pick<Picked, 'rows'> & Partial<Picked>> {
+  async #pick({
+    pane,
+    x,
+    y,
+    projection,
+  }: PageMessage & { type: 'pick' }): Promise<Pick<Picked, 'rows'> & Partial<Picked>> {
     const hits: Picked[] = [];
     for (const { recipe } of this.#failure ? [] : this.#slots) {
       const hit = recipe.pane === pane && (await recipe.pick?.(x, y, projection));

@@ -22,8 +22,11 @@ export async function meshOf({ grid, fields }: Data<PolyGrid>, pointsOnly: boole
     return { mesh: { ...mesh, vertices: countFrom(0, grid.points.count) }, cellIds: () => new Uint32Array() };
   }
 
-  const normals = fields.find((field) => field.role === 'normals' && field.association === 'point' && field.components === 3);
-  if (normals?.column.type.startsWith('float')) mesh.normals = new Float32Array((await normals.column.read()) as Float32Array);
+  const normals = fields.find(
+    (field) => field.role === 'normals' && field.association === 'point' && field.components === 3,
+  );
+  if (normals?.column.type.startsWith('float'))
+    mesh.normals = new Float32Array((await normals.column.read()) as Float32Array);
 
   const firstLine = grid.vertices?.count ?? 0;
   const firstPolygon = firstLine + (grid.lines?.count ?? 0);
@@ -35,7 +38,13 @@ export async function meshOf({ grid, fields }: Data<PolyGrid>, pointsOnly: boole
   const strips = await runsOf(grid.strips, 3, firstStrip);
   const polygons = await polygonsOf(allTriangles ? undefined : grid.polygons, firstPolygon);
   return {
-    mesh: { ...mesh, vertices: vertices.ids, lines: lines.ids, triangles: join([triangles.ids, strips.ids]), polygons: polygons.ids },
+    mesh: {
+      ...mesh,
+      vertices: vertices.ids,
+      lines: lines.ids,
+      triangles: join([triangles.ids, strips.ids]),
+      polygons: polygons.ids,
+    },
     cellIds: () => join([vertices, lines, triangles, strips, polygons].map((pieces) => pieces.owners()))!,
   };
 }
@@ -61,7 +70,8 @@ async function runsOf(list: CellList | undefined, size: number, firstCell: numbe
     for (let at = start; at + size <= startOf(cell + 1); at++, count++) {
       // Every other triangle of a strip is wound backwards.
       const reversed = size === 3 && (at - start) % 2 === 1;
-      for (let corner = 0; corner < size; corner++) runs[size * count + corner] = ids[at + (reversed ? 2 - corner : corner)];
+      for (let corner = 0; corner < size; corner++)
+        runs[size * count + corner] = ids[at + (reversed ? 2 - corner : corner)];
       owners[count] = firstCell + cell;
     }
   }
@@ -106,7 +116,10 @@ export async function outlineOf(data: Data): Promise<Mesh> {
   const bounds = await boundsOf(data);
   const corners = Array.from({ length: 8 }, (_, corner) => triple((axis) => (corner >> axis) & 1)).map((side) =>
     grid.kind === 'image'
-      ? positionAt(affineOf(grid), triple((axis) => side[axis] * (grid.dimensions[axis] - 1)))
+      ? positionAt(
+          affineOf(grid),
+          triple((axis) => side[axis] * (grid.dimensions[axis] - 1)),
+        )
       : triple((axis) => bounds[2 * axis + side[axis]]),
   );
   const [origin] = corners;

@@ -16,7 +16,8 @@ export class ViewOutputs {
   #recent: LiveView[] = [];
 
   beginCell({ cellId, deletedCells = [] }: ExecuteRequest): void {
-    for (const [view, cell] of this.#views) if (cell && (cell === cellId || deletedCells.includes(cell))) this.#release(view);
+    for (const [view, cell] of this.#views)
+      if (cell && (cell === cellId || deletedCells.includes(cell))) this.#release(view);
     this.#cell = cellId;
     this.#recent = [];
   }
@@ -72,5 +73,8 @@ export class ViewOutputs {
 
 function publish(type: 'display_data' | 'update_display_data', output: ViewOutput, updatable = true): void {
   const data = { [VIEW_MIME_TYPE]: output, 'text/plain': FALLBACK };
-  notebook.publish({ type, content: { data, metadata: {}, ...(updatable && { transient: { display_id: output.id } }) } });
+  notebook.publish({
+    type,
+    content: { data, metadata: {}, ...(updatable && { transient: { display_id: output.id } }) },
+  });
 }

@@ -25,7 +25,12 @@ export function hitOn(mesh: Mesh, x: number, y: number, projection: Projection):
   // For each point: its place relative to the click, its depth and its w.
   const screen = new Float32Array((4 * positions.length) / 3);
   for (let at = 0, to = 0; at < positions.length; at += 3) {
-    const seen = project(projection, origin[0] + positions[at], origin[1] + positions[at + 1], origin[2] + positions[at + 2]);
+    const seen = project(
+      projection,
+      origin[0] + positions[at],
+      origin[1] + positions[at + 1],
+      origin[2] + positions[at + 2],
+    );
     screen[to++] = seen[3] > 0 ? seen[0] - x : NaN;
     screen[to++] = seen[1] - y;
     screen[to++] = seen[2];
@@ -70,7 +75,10 @@ export async function valuesAt(data: Data, ids: { point: number; cell?: number }
     const span = [id * field.components, (id + 1) * field.components] as const;
     const values = 'column' in field ? await field.column.slice(...span).read() : field.values.slice(...span);
     const show = (value: unknown) => (values instanceof Float32Array ? +(value as number).toPrecision(7) : value);
-    rows.push([withUnits(field) + (field.association === 'cell' ? ', cell' : ''), Array.from<unknown, unknown>(values, show).join(', ')]);
+    rows.push([
+      withUnits(field) + (field.association === 'cell' ? ', cell' : ''),
+      Array.from<unknown, unknown>(values, show).join(', '),
+    ]);
   }
   return rows;
 }

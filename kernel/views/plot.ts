@@ -48,13 +48,17 @@ class Histogram extends Recipe<HistogramOptions> {
       for (const { count: length, exact } of byLeaf.values()) {
         for (let id = 0; id < length; id++) {
           const value = Number(exact(id));
-          if (value >= low && value <= high) y[Math.min(Math.floor(((value - low) * count) / (high - low)), count - 1)]++;
+          if (value >= low && value <= high)
+            y[Math.min(Math.floor(((value - low) * count) / (high - low)), count - 1)]++;
         }
       }
       const x = new Float64Array(count + 1).map((_, edge) => low + ((high - low) * edge) / count);
       const yLabel = `${source.field.association}s`;
       const chart: Chart = { kind: 'histogram', x, xLabel: title, yLabel, series: [{ label: yLabel, y }], log };
-      const caption = `${counted(y.reduce((sum, inBin) => sum + inBin), 'value')} in ${counted(count, 'bin')}`;
+      const caption = `${counted(
+        y.reduce((sum, inBin) => sum + inBin),
+        'value',
+      )} in ${counted(count, 'bin')}`;
       return { parts: [], chart, caption, notes: [], provisional: held !== undefined };
     });
   }
@@ -74,10 +78,15 @@ class Lines extends Recipe<LineOptions> {
     const named = (name: string) => {
       const found = all.filter((series) => series.name === name || series.label === name);
       if (found.length > 0) return found;
-      throw new Error(`plot.line has no '${name}' to plot. It has: ${[...new Set(all.map((series) => series.name))].join(', ')}.`);
+      throw new Error(
+        `plot.line has no '${name}' to plot. It has: ${[...new Set(all.map((series) => series.name))].join(', ')}.`,
+      );
     };
     const [along] = x === undefined ? all : named(x);
-    const chosen = y === undefined ? all.slice(Array.isArray(this.#source) ? 1 : 4).filter((series) => series !== along) : [y].flat().flatMap(named);
+    const chosen =
+      y === undefined
+        ? all.slice(Array.isArray(this.#source) ? 1 : 4).filter((series) => series !== along)
+        : [y].flat().flatMap(named);
     if (chosen.length === 0) throw new Error('plot.line has nothing to plot: the data has no values at its points.');
 
     // The plotting library wants x in ascending order.
@@ -99,7 +108,11 @@ function seriesOfColumns(source: Table | Columns): Series[] {
   const isNumeric = (value: unknown) => value === null || typeof value === 'number' || typeof value === 'bigint';
   const series = columns
     .filter(([, values]) => typeof values?.length === 'number' && Array.from<unknown>(values).every(isNumeric))
-    .map(([name, values]) => ({ name, label: name, y: Float64Array.from(values as ArrayLike<number | null>, (value) => Number(value ?? NaN)) }));
+    .map(([name, values]) => ({
+      name,
+      label: name,
+      y: Float64Array.from(values as ArrayLike<number | null>, (value) => Number(value ?? NaN)),
+    }));
   if (series.length === 0 || series.some(({ y }) => y.length !== series[0].y.length)) {
     throw new TypeError('plot.line takes a Dataset, a Pipeline, an Arrow table, or an object of equally long arrays.');
   }
@@ -111,7 +124,8 @@ async function seriesOfData(data: Data): Promise<Series[]> {
   const [leaf, ...others] = leavesOf(data);
   if (!leaf || others.length > 0) throw new TypeError('plot.line takes one block at a time.');
   const count = pointCountOf(leaf.grid);
-  if (count > MOST_LINE_POINTS) throw new RangeError(`plot.line takes the points of a line, and this has ${counted(count, 'point')}.`);
+  if (count > MOST_LINE_POINTS)
+    throw new RangeError(`plot.line takes the points of a line, and this has ${counted(count, 'point')}.`);
   const points = await positionsOf(leaf);
   const coordinates = ['x', 'y', 'z'].map((name, axis) => ({
     name,
@@ -119,7 +133,9 @@ async function seriesOfData(data: Data): Promise<Series[]> {
     y: new Float64Array(count).map((_, id) => points[3 * id + axis]),
   }));
   let travelled = 0;
-  const distance = new Float64Array(count).map((_, id) => id && (travelled += Math.hypot(...coordinates.map(({ y }) => y[id] - y[id - 1]))));
+  const distance = new Float64Array(count).map(
+    (_, id) => id && (travelled += Math.hypot(...coordinates.map(({ y }) => y[id] - y[id - 1]))),
+  );
   const series: Series[] = [{ name: 'distance', label: 'distance', y: distance }, ...coordinates];
   for (const field of leaf.fields.filter((candidate) => candidate.association === 'point' && isShowable(candidate))) {
     for (let component = 0; component < field.components; component++) {

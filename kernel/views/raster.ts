@@ -17,18 +17,28 @@ export function latticeOf(grid: ImageGrid, cells: boolean): Omit<Raster, 'shades
   const counts = cells ? cellDimensionsOf(grid) : grid.dimensions;
   return {
     dimensions: triple((axis) => counts[order[axis]]),
-    origin: [...positionAt(affine, triple((axis) => (cells && !flat[axis] ? 0.5 : 0)))],
+    origin: [
+      ...positionAt(
+        affine,
+        triple((axis) => (cells && !flat[axis] ? 0.5 : 0)),
+      ),
+    ],
     steps: order.map((axis) => [...affine.steps[axis]]) as Raster['steps'],
     blocky: cells,
   };
 }
 
-export function rasterOf(grid: ImageGrid, { association, shade, categorical }: Shading): { raster: Raster; reduced: boolean } {
+export function rasterOf(
+  grid: ImageGrid,
+  { association, shade, categorical }: Shading,
+): { raster: Raster; reduced: boolean } {
   const full = latticeOf(grid, association === 'cell');
   const dimensions = reducedDimensions(full.dimensions);
   // The first and last samples stay where they are, and those between take the nearest value.
   const strides = triple((axis) => (full.dimensions[axis] - 1) / (dimensions[axis] - 1) || 1);
-  const [xs, ys, zs] = dimensions.map((count, axis) => new Uint32Array(count).map((_, at) => Math.round(at * strides[axis])));
+  const [xs, ys, zs] = dimensions.map((count, axis) =>
+    new Uint32Array(count).map((_, at) => Math.round(at * strides[axis])),
+  );
   const shades = new Uint8ClampedArray(product(dimensions));
   let next = 0;
   for (const z of zs) {
@@ -56,9 +66,14 @@ function reducedDimensions(dimensions: Triple): Triple {
 /** The point nearest to a position, and the cell around it. */
 export function sampleAt(grid: ImageGrid, position: Triple): { point: number; cell: number } {
   const affine = affineOf(grid);
-  const indices = indexGradientsOf(affine).map((gradient) => dot([...gradient], along(position, [...affine.corner], -1)));
+  const indices = indexGradientsOf(affine).map((gradient) =>
+    dot([...gradient], along(position, [...affine.corner], -1)),
+  );
   const idOf = (counts: readonly number[], round: (index: number) => number) =>
-    indices.reduceRight((id, index, axis) => id * counts[axis] + Math.min(Math.max(round(index), 0), counts[axis] - 1), 0);
+    indices.reduceRight(
+      (id, index, axis) => id * counts[axis] + Math.min(Math.max(round(index), 0), counts[axis] - 1),
+      0,
+    );
   return { point: idOf(grid.dimensions, Math.round), cell: idOf(cellDimensionsOf(grid), Math.floor) };
 }
 
@@ -73,12 +88,32 @@ export function curveOf({ shades }: Raster, opacity: ViewOptions['opacity'], col
   const total = counts.subarray(1).reduce((sum, count) => sum + count);
   const quantile = (share: number) => {
     let sum = 0;
-    return Math.max(counts.subarray(1).findIndex((count) => (sum += count) >= share * total), 0) / 254;
+    return (
+      Math.max(
+        counts.subarray(1).findIndex((count) => (sum += count) >= share * total),
+        0,
+      ) / 254
+    );
   };
   const [bottom, middle, top] = [quantile(0.02), quantile(0.5), quantile(0.995)];
-  if (bottom === top && middle > 0.1) return [[0, 0.1], [1, 0.1]];
+  if (bottom === top && middle > 0.1)
+    return [
+      [0, 0.1],
+      [1, 0.1],
+    ];
   // A field that is mostly high has its features at the low end.
-  if (middle > 0.75) return [[0, 0.8], [Math.min(bottom, middle / 2), 0.3], [middle - 0.03, 0], [1, 0]];
+  if (middle > 0.75)
+    return [
+      [0, 0.8],
+      [Math.min(bottom, middle / 2), 0.3],
+      [middle - 0.03, 0],
+      [1, 0],
+    ];
   const start = Math.min(Math.max(quantile(0.6) + 0.03, 0.08), 0.8);
-  return [[0, 0], [start, 0], [(start + Math.max(top, start + 0.15)) / 2, 0.16], [1, 0.8]];
+  return [
+    [0, 0],
+    [start, 0],
+    [(start + Math.max(top, start + 0.15)) / 2, 0.16],
+    [1, 0.8],
+  ];
 }

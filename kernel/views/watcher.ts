@@ -48,7 +48,10 @@ export class Watcher {
     let batch: { id: number; buffer: Uint8Array }[] = [];
     let [done, flushed] = [0, 0];
     const flush = () => {
-      this.send({ type: 'pieces', ids: batch.map(({ id }) => id), done: done / total }, batch.map(({ buffer }) => buffer));
+      this.send(
+        { type: 'pieces', ids: batch.map(({ id }) => id), done: done / total },
+        batch.map(({ buffer }) => buffer),
+      );
       [batch, flushed] = [[], done];
     };
     for (const [id, array] of missing) {

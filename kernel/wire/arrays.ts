@@ -1,6 +1,7 @@
 // A scene travels as JSON in which each typed array is a number. The arrays go beside it, as Arrow streams.
 import { makeTable, tableFromIPC, tableToIPC } from 'apache-arrow';
 import type { Scene } from '../../filters/scene/scene.ts';
+import { fromBase64, toBase64 } from './base64.ts';
 import type { StoredScene } from './view.ts';
 
 export type SceneArray = Float32Array | Float64Array | Uint32Array | Uint8Array;
@@ -53,17 +54,4 @@ export function storeScene(scene: Scene, budget = Infinity): StoredScene | undef
 
 export function restoreScene({ json, arrays }: StoredScene): Scene {
   return unpack(json, new Map(arrays.map(([id, text]) => [id, decodeArray([fromBase64(text)])]))).scene;
-}
-
-function toBase64(bytes: Uint8Array): string {
-  let binary = '';
-  for (let start = 0; start < bytes.length; start += 0x4000) {
-    binary += Reflect.apply(String.fromCharCode, undefined, bytes.subarray(start, start + 0x4000));
-  }
-  return btoa(binary);
-}
-
-function fromBase64(text: string): Uint8Array {
-  const binary = atob(text);
-  return new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
 }

@@ -13,7 +13,7 @@ import { workletPlugin } from './worklet-plugin.mjs';
 const dist = path.join(root, 'dist');
 
 /** Threads start from `new URL('./thread.ts', import.meta.url)`, which must name the compiled file. */
-const compiledUrls = {
+export const compiledUrls = {
   name: 'isoflux-compiled-urls',
   renderChunk: (code) => code.replaceAll(/(new URL\(\s*['"][^'"]+)\.ts(?=['"],\s*import\.meta\.url)/g, '$1.js'),
 };
@@ -21,7 +21,7 @@ const compiledUrls = {
 export async function buildLibrary() {
   await using bundle = await rolldown({
     cwd: root,
-    input: filesMatching(['{filters,kernel}/**/*.ts']).filter((file) => !file.endsWith('.d.ts')),
+    input: filesMatching(['{filters,kernel}/**/*.ts']).filter((file) => !/\.d\.ts$|^kernel\/browser\//.test(file)),
     platform: 'neutral',
     external: (specifier) =>
       !specifier.startsWith('.') && !path.isAbsolute(specifier) && !/^(filters|kernel)\//.test(specifier),

@@ -28,7 +28,7 @@ function layerOf(file) {
 /** Why `file` may not import `target`, or undefined if it may. `target` is undefined for another package. */
 export function directionFault(file, target, { typesOnly }) {
   const from = layerOf(file);
-  if (!from || file === 'extension/build.ts' || target === 'package.json') return undefined;
+  if (!from || target === 'package.json') return undefined;
   if (target === undefined) return from === 'filters/scene/' ? 'filters/scene depends on nothing.' : undefined;
 
   const to = layerOf(target);

@@ -1,4 +1,5 @@
 // Brings .tools/env up to what a command needs. It only ever adds, and with nothing to add it needs no network.
+import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { conda } from './conda.mjs';
 import { findProgram, findPython, prefix, prefixFolders, root } from './paths.mjs';
@@ -20,6 +21,8 @@ export async function ensureTools(tools) {
   if (missing.length > 0) {
     announce(`installing ${missing.map(installer.nameOf).join(', ')} into ${folder}; this can take some minutes`);
     await installer.install(missing);
+    // Jupyter's own scripts are CommonJS, and would otherwise inherit this package's "type".
+    writeFileSync(path.join(prefix, '..', 'package.json'), '{}\n');
   }
 
   for (const tool of wanted) {

@@ -29,7 +29,10 @@ test.each([
   [['export const shared = 1; export default 2', 'shared // a comment'], '1'],
   [['const one = 1\nconst list = [one]\nfunction f() {}\n[...list]'], '[ 1 ]'],
   [['const name = "mine", process = 1, range = 2', '[name, process, range]'], "[ 'mine', 1, 2 ]"],
-  [['import * as os from "node:os"; import join, { sep as s } from "node:path"', '[typeof os.cpus, s === join.sep]'], "[ 'function', true ]"],
+  [
+    ['import * as os from "node:os"; import join, { sep as s } from "node:path"', '[typeof os.cpus, s === join.sep]'],
+    "[ 'function', true ]",
+  ],
   [['import { image as made } from "isoflux"; made === image'], 'true'],
   [['const ünï = "😀"', 'ünï'], "'😀'"],
   [['const quiet = 1'], undefined],
@@ -49,7 +52,10 @@ describe('imports', () => {
   test('load a local TypeScript file again after it is edited', async () => {
     const file = path.join(folder, 'local.ts');
     for (const version of [1, 2]) {
-      writeFileSync(file, `import { image } from 'isoflux'; export const local: unknown[] = [${version}, typeof image];`);
+      writeFileSync(
+        file,
+        `import { image } from 'isoflux'; export const local: unknown[] = [${version}, typeof image];`,
+      );
       utimesSync(file, version, version);
       expect(await kernel.value('import { local } from "./local.ts"; local')).toBe(`[ ${version}, 'function' ]`);
     }
@@ -85,7 +91,10 @@ describe('errors', () => {
   });
 
   test('abort the cells that are waiting', async () => {
-    const replies = await Promise.all([kernel.run('await new Promise((_, no) => setTimeout(no, 200))'), kernel.run('1')]);
+    const replies = await Promise.all([
+      kernel.run('await new Promise((_, no) => setTimeout(no, 200))'),
+      kernel.run('1'),
+    ]);
     expect(replies.map((reply) => reply.status)).toEqual(['error', 'aborted']);
   });
 
@@ -101,7 +110,9 @@ describe('errors', () => {
 
 describe('output', () => {
   test('keeps its order, and 50,000 lines take few messages', async () => {
-    const { outputs, printed } = await kernel.run('for (let i = 0; i < 5e4; i++) console.log(i); display(1); console.error("e")');
+    const { outputs, printed } = await kernel.run(
+      'for (let i = 0; i < 5e4; i++) console.log(i); display(1); console.error("e")',
+    );
     expect(printed).toBe(`${Array.from({ length: 5e4 }, (_, line) => line).join('\n')}\ne\n`);
     expect(outputs.slice(-2).map(({ type, content }) => content.name ?? type)).toEqual(['display_data', 'stderr']);
     expect(outputs.length).toBeLessThan(1000);
@@ -123,7 +134,10 @@ describe('output', () => {
 
   test('input asks the client, or refuses where nobody can answer', async () => {
     const running = kernel.value('await input("Name?")', { allow_stdin: true });
-    expect((await kernel.next(({ type }) => type === 'input_request')).content).toEqual({ prompt: 'Name?', password: false });
+    expect((await kernel.next(({ type }) => type === 'input_request')).content).toEqual({
+      prompt: 'Name?',
+      password: false,
+    });
     kernel.send('input_reply', { value: 'Ada' }, { channel: 'stdin' });
     expect(await running).toBe("'Ada'");
     expect((await kernel.run('await input()')).evalue).toMatch(/Nobody can answer/);
@@ -134,25 +148,33 @@ describe('output', () => {
       dimensions: [2, 1, 1], origin: [6e6, 0, 0],
       pointData: { '<img src=x>': Float32Array.of(-1.5, 2), ids: BigInt64Array.of(1n, 2n ** 62n + 1n) } })`);
     for (const form of [data['text/plain'], data['text/html']]) {
-      expect(form).toMatch(/image[^]*2 × 1 × 1[^]*6000000 to 6000001[^]*float32[^]*-1\.5 to 2[^]*int64[^]*1 to 4611686018427387905/);
+      expect(form).toMatch(
+        /image[^]*2 × 1 × 1[^]*6000000 to 6000001[^]*float32[^]*-1\.5 to 2[^]*int64[^]*1 to 4611686018427387905/,
+      );
     }
     expect(data['text/html']).not.toContain('<img');
   });
 
   test('a pipeline is its stages, and showing it computes nothing', async () => {
-    expect(await kernel.value('const lazy = tangle({ size: 8 }).contour(0.5); lazy')).toMatch(/tangle.*not run\n.*contour.*not run/);
+    expect(await kernel.value('const lazy = tangle({ size: 8 }).contour(0.5); lazy')).toMatch(
+      /tangle.*not run\n.*contour.*not run/,
+    );
     expect(await kernel.value('await lazy; lazy')).toMatch(/tangle.*[\d.]+ ms\n.*contour.*[\d.]+ ms/);
   });
 
   test('an Arrow table shows its first and last rows', async () => {
-    const { data } = await kernel.run('await image({ dimensions: [100, 1, 1], pointData: { n: new Int32Array(100).map((_, i) => 1000 + i) } }).toArrow()');
+    const { data } = await kernel.run(
+      'await image({ dimensions: [100, 1, 1], pointData: { n: new Int32Array(100).map((_, i) => 1000 + i) } }).toArrow()',
+    );
     expect(data['text/html']).toMatch(/<th.*>n<.*>1000<.*>…<.*>1099<.*100 rows/);
     expect(data['text/html']).not.toContain('>1050<');
   });
 });
 
 test.each(['workers', 'webgpu'])('a worklet uses a helper and a constant from earlier cells, on %s', async (device) => {
-  await kernel.value(`configure({ device: '${device}' }); const gain = 3;\nfunction square(x: number) { return x * x; }`);
+  await kernel.value(
+    `configure({ device: '${device}' }); const gain = 3;\nfunction square(x: number) { return x * x; }`,
+  );
   const cell = `
     const line = await fromFunction((x) => { let sum = 0; for (let i = 0; i < 2; i++) sum += gain * square(x); return sum; }, { size: 3, bounds: [0, 2, 0, 2, 0, 2] });
     [line.device, ...(await line.values(line.fields[0].name)).slice(0, 3)]`;
@@ -215,7 +237,8 @@ describe('Stop', () => {
 
 describe('completion and help', () => {
   /** `‸` marks the cursor. */
-  const ask = (name, code) => kernel.request(name, { code: code.replace('‸', ''), cursor_pos: Array.from(code).indexOf('‸') });
+  const ask = (name, code) =>
+    kernel.request(name, { code: code.replace('‸', ''), cursor_pos: Array.from(code).indexOf('‸') });
 
   beforeAll(async () => {
     mkdirSync(path.join(folder, 'my data'));

@@ -20,7 +20,20 @@ test('papermill passes parameters, and the view is stored with its geometry', as
     { source: 'const level = 9, name = "none"', metadata: { tags: ['parameters'] } },
     'view(tangle({ size: 16 }).contour(level)); [level, name]',
   ]);
-  await python('-m', 'papermill', '-l', '.net-csharp', '-p', 'level', '0.5', '-p', 'name', 'a "b"', 'in.ipynb', 'out.ipynb');
+  await python(
+    '-m',
+    'papermill',
+    '-l',
+    '.net-csharp',
+    '-p',
+    'level',
+    '0.5',
+    '-p',
+    'name',
+    'a "b"',
+    'in.ipynb',
+    'out.ipynb',
+  );
   const [view, value] = JSON.parse(readFileSync(path.join(folder, 'out.ipynb'), 'utf8')).cells.at(-1).outputs;
   expect(value.data['text/plain']).toEqual([`[ 0.5, 'a "b"' ]`]);
   expect(view.data['application/vnd.isoflux.view+json'].scene.json).toMatch(/"caption":"[\d,]+ triangles"/);

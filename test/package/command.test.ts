@@ -6,11 +6,12 @@ import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { root, windows } from '../../scripts/setup/paths.mjs';
 import { execute, pythonProgram, temporaryFolder } from '../support/index.ts';
-import { freePorts } from '../support/kernel.ts';
+import { freePorts } from '../support/jupyter.ts';
 import { installBuild } from '../support/lab.ts';
 
 const folder = temporaryFolder();
-const isoflux = (args, env) => execute(process.execPath, [path.join(root, 'scripts/isoflux.mjs'), ...args], { cwd: folder, env });
+const isoflux = (args, env) =>
+  execute(process.execPath, [path.join(root, 'scripts/isoflux.mjs'), ...args], { cwd: folder, env });
 beforeAll(() => installBuild(folder));
 
 function expectInstalledIn(data) {
@@ -35,7 +36,10 @@ test.skipIf(windows)('install --sys-prefix goes into the active Python environme
 });
 
 test('run passes arguments, and keeps the exit code and the line of an error', async () => {
-  writeFileSync(path.join(folder, 'a.ts'), 'const n: number = 1;\nconsole.log(process.argv.slice(2));\nthrow new Error("no");');
+  writeFileSync(
+    path.join(folder, 'a.ts'),
+    'const n: number = 1;\nconsole.log(process.argv.slice(2));\nthrow new Error("no");',
+  );
   expect(await isoflux(['run', 'a.ts', '--help', 'b']).catch((failure) => failure)).toMatchObject({
     code: 1,
     stdout: "[ '--help', 'b' ]\n",
@@ -54,7 +58,10 @@ test.each([
   [['install', '--user', '--prefix', 'a'], /Choose one/],
   [['install', '--global'], /Unknown option '--global'/],
 ])('%j is refused', async (args, message) => {
-  expect(await isoflux(args).catch((failure) => failure)).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
+  expect(await isoflux(args).catch((failure) => failure)).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(message),
+  });
 });
 
 test.skipIf(windows)('npm start serves the first notebook with the kernel and the extension', async () => {

@@ -22,12 +22,15 @@ async function tarball(folder) {
 
 /** A repository that holds the working tree. */
 async function gitUrl(folder) {
-  const { stdout } = await execute('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { cwd: root });
+  const { stdout } = await execute('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], {
+    cwd: root,
+  });
   for (const file of stdout.split('\0').filter((name) => name && existsSync(path.join(root, name)))) {
     cpSync(path.join(root, file), path.join(folder, file));
   }
   const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', '-c', 'commit.gpgsign=false'];
-  for (const args of [['init'], ['add', '.'], [...identity, 'commit', '-m', 'Test']]) await execute('git', args, { cwd: folder });
+  for (const args of [['init'], ['add', '.'], [...identity, 'commit', '-m', 'Test']])
+    await execute('git', args, { cwd: folder });
   return `git+${pathToFileURL(folder).href}`;
 }
 
@@ -61,7 +64,10 @@ describe.each([
   });
 
   test('the first notebook runs', async () => {
-    cpSync(path.join(project, 'node_modules/isoflux/notebooks/01-first-contour.ipynb'), path.join(project, 'first.ipynb'));
+    cpSync(
+      path.join(project, 'node_modules/isoflux/notebooks/01-first-contour.ipynb'),
+      path.join(project, 'first.ipynb'),
+    );
     const args = ['-m', 'nbconvert', '--execute', '--inplace', 'first.ipynb'];
     await execute(pythonProgram(), args, { cwd: project, env: jupyterHome(folder) });
     expect(readFileSync(path.join(project, 'first.ipynb'), 'utf8')).toContain('application/vnd.isoflux.view+json');
@@ -73,7 +79,9 @@ describe.each([
   test('its types check a script, and serve the kernel', async () => {
     writeFileSync(path.join(project, 'wrong.ts'), `import { tangle } from 'isoflux';\ntangle().contour('high');`);
     const options = ['--noEmit', '--strict', '--skipLibCheck', '--module', 'nodenext', 'script.ts', 'wrong.ts'];
-    const { stdout } = await execute(process.execPath, [commandScript('typescript', 'tsc'), ...options], { cwd: project }).catch((failure) => failure);
+    const { stdout } = await execute(process.execPath, [commandScript('typescript', 'tsc'), ...options], {
+      cwd: project,
+    }).catch((failure) => failure);
     expect(stdout.match(/^\w+\.ts\(\d+/gm)).toEqual(['wrong.ts(2']);
 
     const { argv } = JSON.parse(readFileSync(path.join(folder, 'share/jupyter/kernels/isoflux/kernel.json'), 'utf8'));
@@ -84,34 +92,37 @@ describe.each([
     expect(data['text/plain']).toContain('share one camera');
   });
 
-  test.skipIf(!corpus.present)('JupyterLab opens ironProt.vtk, drags the isovalue and saves what VTK expects', async () => {
-    const { contour } = corpus.entry('vtk-legacy/ironProt.vtk');
-    const lab = await startLab(folder);
-    onTestFinished(() => lab.close());
-    const notebook = await lab.open('iron.ipynb', [
-      `const iron = await read(${JSON.stringify(corpus.file('vtk-legacy/ironProt.vtk'))});
+  test.skipIf(!corpus.present)(
+    'JupyterLab opens ironProt.vtk, drags the isovalue and saves what VTK expects',
+    async () => {
+      const { contour } = corpus.entry('vtk-legacy/ironProt.vtk');
+      const lab = await startLab(folder);
+      onTestFinished(() => lab.close());
+      const notebook = await lab.open('iron.ipynb', [
+        `const iron = await read(${JSON.stringify(corpus.file('vtk-legacy/ironProt.vtk'))});
        const surface = iron.contour(slider(0, 255, { value: 200, step: 0.5 }));
        view(surface)`,
-      `await surface.save('iron.vtp')`,
-    ]);
-    await notebook.run(0);
-    const view = await notebook.view(0);
-    const before = await pictureOf(view);
-    await drag(view.getByRole('slider'), [0.78, 0.5], [0.37, 0.5]);
-    // The keyboard takes the thumb the last few steps.
-    for (let value; (value = Number(await view.getByRole('slider').inputValue())) !== contour.value; ) {
-      await notebook.page.keyboard.press(value < contour.value ? 'ArrowRight' : 'ArrowLeft');
-    }
-    await view.getByText(`${contour.triangles.toLocaleString('en-US')} triangles`).waitFor();
-    expect((await pictureOf(view)).ink).toBeGreaterThan(before.ink);
-    await notebook.run(1);
-    await notebook.close();
+        `await surface.save('iron.vtp')`,
+      ]);
+      await notebook.run(0);
+      const view = await notebook.view(0);
+      const before = await pictureOf(view);
+      await drag(view.getByRole('slider'), [0.78, 0.5], [0.37, 0.5]);
+      // The keyboard takes the thumb the last few steps.
+      for (let value; (value = Number(await view.getByRole('slider').inputValue())) !== contour.value;) {
+        await notebook.page.keyboard.press(value < contour.value ? 'ArrowRight' : 'ArrowLeft');
+      }
+      await view.getByText(`${contour.triangles.toLocaleString('en-US')} triangles`).waitFor();
+      expect((await pictureOf(view)).ink).toBeGreaterThan(before.ink);
+      await notebook.run(1);
+      await notebook.close();
 
-    const counts = `
+      const counts = `
       from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
       reader = vtkXMLPolyDataReader(file_name=input)
       reader.Update()
       output = [reader.output.number_of_points, reader.output.number_of_polys]`;
-    expect(await python(counts, path.join(lab.files, 'iron.vtp'))).toEqual([contour.points, contour.triangles]);
-  });
+      expect(await python(counts, path.join(lab.files, 'iron.vtp'))).toEqual([contour.points, contour.triangles]);
+    },
+  );
 });

@@ -55,7 +55,7 @@ describe.skipIf(windows)('set-up', () => {
     for (const tools of ['forProduct', 'forProduct', 'forTests', 'forTests', 'forProduct']) await ensure(tools);
     expect(calls()).toEqual([
       expect.stringMatching(/^create .* conda-forge nodejs=24 python=3\.12 jupyterlab=4$/),
-      expect.stringMatching(/^install .* conda-forge vtk-base=9\.7 numpy /),
+      expect.stringMatching(/^install .* conda-forge jupyterlite-core=0\.7 vtk-base=9\.7 numpy /),
     ]);
   });
 

@@ -1,3 +1,5 @@
+import { chromiumFlags } from './chromium-flags.ts';
+
 /** Starts headless Chromium with WebGL2 and WebGPU, and none of its own network traffic. Close it when done. */
 export async function launchChromium({ args = [], ...options } = {}) {
   const executablePath = process.env.ISOFLUX_CHROMIUM;
@@ -8,16 +10,7 @@ export async function launchChromium({ args = [], ...options } = {}) {
   return chromium.launch({
     executablePath,
     env,
-    args: [
-      '--disable-background-networking',
-      '--disable-component-update',
-      '--disable-quic',
-      '--disable-sync',
-      '--no-first-run',
-      '--enable-unsafe-swiftshader',
-      '--enable-unsafe-webgpu',
-      ...args,
-    ],
+    args: [...chromiumFlags, ...args],
     ...options,
   });
 }

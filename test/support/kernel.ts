@@ -2,12 +2,12 @@ import { spawn } from 'node:child_process';
 import { createHmac, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { Dealer, Subscriber } from 'zeromq';
 import { root } from '../../scripts/setup/paths.mjs';
+import { freePorts } from './jupyter.ts';
 
 /** Starts the kernel from the source, as a kernelspec would. */
 export const sourceKernel = [
@@ -19,21 +19,18 @@ export const sourceKernel = [
   '{connection_file}',
 ];
 
-/** Ports on loopback that were free a moment ago. */
-export async function freePorts(count) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
-  await Promise.all(servers.map((server) => once(server, 'listening')));
-  const ports = servers.map((server) => server.address().port);
-  await Promise.all(servers.map((server) => once(server.close(), 'close')));
-  return ports;
-}
-
 /** A kernel in `cwd`, and a Jupyter client for it that shares no code with it. Close it when done. */
 export async function startKernel(cwd, argv = sourceKernel) {
   const folder = mkdtempSync(path.join(tmpdir(), 'isoflux-'));
   const channels = ['shell', 'control', 'stdin', 'iopub', 'hb'];
   const ports = Object.fromEntries((await freePorts(5)).map((port, at) => [`${channels[at]}_port`, port]));
-  const connection = { transport: 'tcp', ip: '127.0.0.1', key: randomUUID(), signature_scheme: 'hmac-sha256', ...ports };
+  const connection = {
+    transport: 'tcp',
+    ip: '127.0.0.1',
+    key: randomUUID(),
+    signature_scheme: 'hmac-sha256',
+    ...ports,
+  };
   const file = path.join(folder, 'connection.json');
   writeFileSync(file, JSON.stringify(connection));
   const [program, ...args] = argv.map((arg) => (arg === '{connection_file}' ? file : arg));
@@ -58,7 +55,12 @@ class Client {
     this.exited = once(child, 'exit');
     child.stderr.on('data', (text) => (this.log += text));
     const dealer = () => new Dealer({ routingId: 'client', linger: 0, reconnectInterval: 10 });
-    this.sockets = { shell: dealer(), control: dealer(), stdin: dealer(), iopub: new Subscriber({ reconnectInterval: 10 }) };
+    this.sockets = {
+      shell: dealer(),
+      control: dealer(),
+      stdin: dealer(),
+      iopub: new Subscriber({ reconnectInterval: 10 }),
+    };
     this.sockets.iopub.subscribe();
     for (const [channel, socket] of Object.entries(this.sockets)) {
       socket.connect(`tcp://127.0.0.1:${connection[`${channel}_port`]}`);
@@ -69,7 +71,8 @@ class Client {
   async #listen(socket) {
     for await (const frames of socket) {
       const [signature, ...rest] = frames.slice(frames.findIndex((frame) => String(frame) === '<IDS|MSG>') + 1);
-      if (String(signature) !== sign(this.key, rest.slice(0, 4))) throw new Error('The kernel signed a message wrongly.');
+      if (String(signature) !== sign(this.key, rest.slice(0, 4)))
+        throw new Error('The kernel signed a message wrongly.');
       const [header, parent, , content] = rest.slice(0, 4).map((part) => JSON.parse(part));
       this.messages.push({ type: header.msg_type, parent: parent.msg_id, content, buffers: rest.slice(4) });
       for (const check of this.#waiting) check();
@@ -102,7 +105,9 @@ class Client {
     const id = this.send(`${name}_request`, content, options);
     const reply = await this.next(({ parent, type }) => parent === id && type === `${name}_reply`, since);
     await this.next((message) => message.parent === id && message.content.execution_state === 'idle', since);
-    const outputs = this.messages.slice(since).filter(({ parent, type }) => parent === id && !/status|execute_(input|reply)/.test(type));
+    const outputs = this.messages
+      .slice(since)
+      .filter(({ parent, type }) => parent === id && !/status|execute_(input|reply)/.test(type));
     return { ...reply.content, outputs };
   }
 
@@ -111,8 +116,18 @@ class Client {
     const reply = await this.request('execute', { code, ...content }, { metadata: { cellId } });
     const contents = (type) => reply.outputs.filter((output) => output.type === type).map((output) => output.content);
     const data = contents('execute_result')[0]?.data;
-    const printed = stripVTControlCharacters(contents('stream').map(({ text }) => text).join(''));
-    return { ...reply, data, text: data?.['text/plain'], printed, trace: stripVTControlCharacters(reply.traceback?.join('\n') ?? '') };
+    const printed = stripVTControlCharacters(
+      contents('stream')
+        .map(({ text }) => text)
+        .join(''),
+    );
+    return {
+      ...reply,
+      data,
+      text: data?.['text/plain'],
+      printed,
+      trace: stripVTControlCharacters(reply.traceback?.join('\n') ?? ''),
+    };
   }
 
   /** The text of a cell's value. Throws if the cell fails. */

@@ -1,27 +1,12 @@
-import { spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { root } from '../../scripts/setup/paths.mjs';
 import { launchChromium } from './chromium.ts';
 import { execute } from './execute.ts';
-import { freePorts } from './kernel.ts';
+import { startServer, writeNotebook } from './jupyter.ts';
 import { pythonProgram } from './python.ts';
 
-/** Keeps JupyterLab from asking other hosts for news and updates. */
-const OFFLINE = [
-  '--LabApp.news_url=',
-  '--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate',
-  '--LabApp.extension_manager=readonly',
-];
-
-/** The variables that give Jupyter a home of its own in `folder`. */
-export const jupyterHome = (folder) => ({
-  JUPYTER_DATA_DIR: path.join(folder, 'share/jupyter'),
-  JUPYTER_CONFIG_DIR: path.join(folder, 'config'),
-  JUPYTER_RUNTIME_DIR: path.join(folder, 'runtime'),
-});
+export { jupyterHome, writeNotebook } from './jupyter.ts';
 
 /** Brings dist/ up to date, and registers it in `folder`. */
 export async function installBuild(folder) {
@@ -29,53 +14,20 @@ export async function installBuild(folder) {
   await execute(process.execPath, [path.join(root, 'scripts/isoflux.mjs'), 'install', '--prefix', folder]);
 }
 
-export function writeNotebook(file, sources) {
-  const cells = sources.map((cell, index) => ({
-    cell_type: 'code',
-    id: `cell-${index}`,
-    metadata: {},
-    execution_count: null,
-    outputs: [],
-    ...(typeof cell === 'string' ? { source: cell } : cell),
-  }));
-  const kernelspec = { name: 'isoflux', display_name: 'Isoflux (TypeScript)', language: 'typescript' };
-  writeFileSync(file, JSON.stringify({ nbformat: 4, nbformat_minor: 5, metadata: { kernelspec }, cells }));
-}
-
-/** JupyterLab with its default limits, under a base URL, on the installation in `folder`. Close it when done. */
+/** JupyterLab and a browser, on the installation in `folder`. Close it when done. */
 export async function startLab(folder) {
-  const files = path.join(folder, 'files');
-  mkdirSync(files, { recursive: true });
-  const [port] = await freePorts(1);
-  const token = randomUUID();
-  const base = `http://127.0.0.1:${port}/user/a/`;
-  const args = ['--ip=127.0.0.1', `--port=${port}`, '--port-retries=0', '--no-browser', '--allow-root', '--expose-app-in-browser'];
-  const server = spawn(pythonProgram(), ['-m', 'jupyterlab', ...args, ...OFFLINE, '--ServerApp.base_url=/user/a/', files], {
-    env: { ...process.env, ...jupyterHome(folder), JUPYTER_TOKEN: token },
-    stdio: ['ignore', 'ignore', 'pipe'],
-  });
-  const exited = once(server, 'exit');
-  const lab = {
-    files,
-    log: '',
-    browser: await launchChromium(),
+  const [server, browser] = await Promise.all([startServer(pythonProgram(), folder), launchChromium()]);
+  return {
+    files: server.files,
+    browser,
     /** Opens a notebook in a page of its own. With `cells`, writes it first. */
-    async open(name, cells) {
-      if (cells) writeNotebook(path.join(files, name), cells);
-      const url = `${base}lab/workspaces/${randomUUID()}/tree/${name}?token=${token}`;
-      return Notebook.open(lab.browser, url, path.join(files, name));
+    open(name, cells, options) {
+      const file = path.join(server.files, name);
+      if (cells) writeNotebook(file, cells);
+      return Notebook.open(browser, server.urlOf(name), { ...options, file });
     },
-    async close() {
-      await lab.browser.close();
-      server.kill();
-      await exited;
-    },
+    close: () => browser.close().finally(() => server.close()),
   };
-  await new Promise((resolve, reject) => {
-    server.stderr.on('data', (text) => (lab.log += text).includes('is running at') && resolve());
-    void exited.then(() => reject(new Error(lab.log)));
-  });
-  return lab;
 }
 
 /** A notebook in a page of JupyterLab or JupyterLite. */
@@ -83,7 +35,7 @@ export class Notebook {
   /** Requests to other hosts, which are refused, and the extension's uncaught errors. */
   faults = [];
 
-  static async open(browser, url, file) {
+  static async open(browser, url, { file, beforeLoad, kernel = true } = {}) {
     const notebook = new Notebook();
     const page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
     Object.assign(notebook, { page, file });
@@ -93,20 +45,30 @@ export class Notebook {
       (target) => target.origin !== new URL(url).origin,
       (route) => (notebook.faults.push(route.request().url()), route.abort()),
     );
+    if (beforeLoad) await page.addInitScript(beforeLoad);
     await page.goto(url);
-    await notebook.ready();
+    await (kernel
+      ? notebook.ready()
+      : page.getByRole('button', { name: 'No Kernel' }).and(page.locator('.jp-Dialog-button')).click());
     return notebook;
   }
 
   ready() {
     return this.page.waitForFunction(() => {
       const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
-      return kernel?.status === 'idle' && kernel.connectionStatus === 'connected' && !document.querySelector('#jupyterlab-splash');
+      return (
+        kernel?.status === 'idle' &&
+        kernel.connectionStatus === 'connected' &&
+        !document.querySelector('#jupyterlab-splash')
+      );
     });
   }
 
   command(id, args) {
-    return this.page.evaluate(async ([name, values]) => void (await jupyterapp.commands.execute(name, values)), [id, args]);
+    return this.page.evaluate(
+      async ([name, values]) => void (await jupyterapp.commands.execute(name, values)),
+      [id, args],
+    );
   }
 
   /** Runs every cell, and throws if one fails. */
@@ -137,13 +99,17 @@ export class Notebook {
 
   /** For each cell. */
   outputs() {
-    return this.page.evaluate(() => jupyterapp.shell.currentWidget.model.toJSON().cells.map((cell) => cell.outputs ?? []));
+    return this.page.evaluate(() =>
+      jupyterapp.shell.currentWidget.model.toJSON().cells.map((cell) => cell.outputs ?? []),
+    );
   }
 
   /** Runs code outside any cell, and gives what it printed. */
   print(code) {
     return this.page.evaluate(async (text) => {
-      const future = jupyterapp.shell.currentWidget.sessionContext.session.kernel.requestExecute({ code: `console.log(${text})` });
+      const future = jupyterapp.shell.currentWidget.sessionContext.session.kernel.requestExecute({
+        code: `console.log(${text})`,
+      });
       let printed = '';
       future.onIOPub = ({ content }) => (printed += content.text ?? content.evalue ?? '');
       await future.done;
@@ -154,7 +120,9 @@ export class Notebook {
   /** Scrolls to a cell's view, and waits until it is in `state`. */
   async view(index, state = 'live') {
     await this.page.evaluate((at) => jupyterapp.shell.currentWidget.content.scrollToItem(at), index);
-    const view = this.page.locator(`.jp-Cell[data-windowed-list-index="${index}"] .isoflux-view[data-state="${state}"]`);
+    const view = this.page.locator(
+      `.jp-Cell[data-windowed-list-index="${index}"] .isoflux-view[data-state="${state}"]`,
+    );
     await view.scrollIntoViewIfNeeded();
     return view;
   }
@@ -170,27 +138,33 @@ export class Notebook {
   }
 
   async close() {
-    await this.page.evaluate(() => jupyterapp.serviceManager.sessions.shutdownAll());
+    await this.page.evaluate(() => jupyterapp.shell.currentWidget.sessionContext.shutdown());
     await this.page.close();
     if (this.faults.length > 0) throw new Error(this.faults.join('\n'));
   }
 }
 
 /**
- * What a view's canvas shows, within a box given as shares of its size: the share that is not background, the share
+ * What a view's canvas or image shows, within a box given as shares of its size: the share that is not background, the share
  * near each of `colors`, and a hash.
  */
 export function pictureOf(view, { box = [0.12, 0, 0.85, 1], colors = {} } = {}) {
-  return view.locator('canvas:visible').evaluate(
+  return view.locator(':is(canvas, img):visible').evaluate(
     async (canvas, [[left, top, right, bottom], wanted]) => {
       await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
       const { width, height } = canvas;
       const context = new OffscreenCanvas(width, height).getContext('2d');
       context.drawImage(canvas, 0, 0);
-      const { data } = context.getImageData(left * width, top * height, (right - left) * width, (bottom - top) * height);
+      const { data } = context.getImageData(
+        left * width,
+        top * height,
+        (right - left) * width,
+        (bottom - top) * height,
+      );
       const shareNear = (color, slack) => {
         let count = 0;
-        for (let at = 0; at < data.length; at += 4) count += [0, 1, 2].every((part) => Math.abs(data[at + part] - color[part]) <= slack);
+        for (let at = 0; at < data.length; at += 4)
+          count += [0, 1, 2].every((part) => Math.abs(data[at + part] - color[part]) <= slack);
         return (4 * count) / data.length;
       };
       const background = [...context.getImageData(0, 0, 1, 1).data.subarray(0, 3)];

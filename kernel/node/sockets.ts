@@ -1,6 +1,7 @@
 import { writeSync } from 'node:fs';
 import { Reply, Router, XPublisher, type Socket, type Writable } from 'zeromq';
-import { Codec, type Message } from './message.ts';
+import { replyTypeOf, type Message, type Respond, type Transport } from '../jupyter/protocol.ts';
+import { Codec } from './codec.ts';
 
 type Channel = 'shell' | 'control' | 'stdin' | 'iopub' | 'hb';
 
@@ -12,11 +13,10 @@ export type Connection = Record<`${Channel}_port`, number> & {
   signature_scheme?: string;
 };
 
-export type Respond = (content: object) => void;
 type Frames = (string | Uint8Array)[];
 
 /** The kernel's five ZeroMQ sockets. */
-export class Sockets {
+export class Sockets implements Transport {
   readonly #connection: Connection;
   readonly #codec: Codec;
   readonly #sockets = {
@@ -48,9 +48,8 @@ export class Sockets {
     await Promise.all([...serving, this.#echo(), this.#welcome()]);
   }
 
-  /** Asks for a line of input, from the client that sent `parent`. */
   ask(content: object, parent: Message): void {
-    this.#send(this.#sockets.stdin, [...parent.identities, ...this.#codec.encode('input_request', content, parent)]);
+    this.#send(this.#sockets.stdin, [...parent.identities!, ...this.#codec.encode('input_request', content, parent)]);
   }
 
   publish(type: string, content: object, parent: Message | undefined, buffers: Uint8Array[] = []): void {
@@ -66,9 +65,9 @@ export class Sockets {
     for await (const frames of socket) {
       try {
         const request = this.#codec.decode(frames);
-        const type = request.header.msg_type.replace(/_request$/, '_reply');
+        const type = replyTypeOf(request);
         handle(request, (content) =>
-          this.#send(socket, [...request.identities, ...this.#codec.encode(type, content, request)]),
+          this.#send(socket, [...request.identities!, ...this.#codec.encode(type, content, request)]),
         );
       } catch (error) {
         log(`Ignored a message: ${(error as Error).message}`);

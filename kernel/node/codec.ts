@@ -1,16 +1,8 @@
 import { createHmac, randomUUID, timingSafeEqual } from 'node:crypto';
 import type { Json } from '../api.ts';
+import { headerOf, type Message } from '../jupyter/protocol.ts';
 
-export const PROTOCOL_VERSION = '5.3';
 const DELIMITER = Buffer.from('<IDS|MSG>');
-
-export interface Message {
-  /** The route back to the sender. */
-  identities: Buffer[];
-  header: Json & { msg_type: string };
-  metadata: Json;
-  content: Json;
-}
 
 /** Jupyter's framing and signatures. */
 export class Codec {
@@ -40,14 +32,7 @@ export class Codec {
 
   /** The frames that follow the identities or the topic. */
   encode(type: string, content: object, parent: Message | undefined): (string | Buffer)[] {
-    const header = {
-      msg_id: randomUUID(),
-      msg_type: type,
-      session: this.#session,
-      username: 'isoflux',
-      date: new Date().toISOString(),
-      version: PROTOCOL_VERSION,
-    };
+    const header = headerOf(type, this.#session);
     const parts = [header, parent?.header ?? {}, {}, content].map((part) => Buffer.from(JSON.stringify(part)));
     return [DELIMITER, this.#sign(parts), ...parts];
   }
