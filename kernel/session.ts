@@ -28,6 +28,7 @@ export class Session implements SessionApi {
   #running: { request: ExecuteRequest; progress: ProgressBar; abandon(reason: Error): void } | undefined;
   #answer: ((text: string) => void) | undefined;
   #runs = 0;
+  readonly #unfinished: Promise<unknown>[] = [];
 
   constructor(host: Host) {
     this.#evaluator = new Evaluator(host, scope);
@@ -43,6 +44,7 @@ export class Session implements SessionApi {
       readAsset: (name) => host.readAsset(name),
       signal,
       show: (figure, controls) => (this.#views.show(figure, controls), figure),
+      finishWithCell: (work) => this.#unfinished.push(work.catch((error: unknown) => this.reportStray(error))),
       clear: (wait) => {
         this.#views.clear();
         notebook.publish({ type: 'clear_output', content: { wait } });
@@ -128,9 +130,10 @@ export class Session implements SessionApi {
     if (!shown && !showLive(value)) {
       notebook.publish({
         type: 'execute_result',
-        content: { data: bundleOf(value), metadata: {}, execution_count: count },
+        content: { data: await bundleOf(value), metadata: {}, execution_count: count },
       });
     }
+    await Promise.all(this.#unfinished.splice(0));
     await this.#views.finishCell();
   }
 

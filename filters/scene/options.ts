@@ -3,7 +3,7 @@ import { cameraPresets, type Settings } from './scene.ts';
 
 const styles = ['surface', 'wireframe', 'points', 'outline', 'volume'] as const;
 
-export type FieldChoice = string | { name: string; association?: 'point' | 'cell'; component?: number | 'magnitude' };
+export type FieldChoice = string | { name: string; association?: 'point' | 'cell'; component?: number | string };
 
 export interface LayerOptions {
   /** Default: `'volume'` for a 3D image with a field and no `color`, and otherwise `'surface'`. */

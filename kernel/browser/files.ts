@@ -35,7 +35,9 @@ export function siteFiles({ folder, driveUrl, driveId }: LiteSetup): FileSystem 
     makeFolder(path) {
       if (call('describe', path)?.folder) return () => {};
       call('makeFolder', path);
-      return () => void (call('list', path).length === 0 && call('remove', path));
+      return () => {
+        if (call('list', path).length === 0) call('remove', path);
+      };
     },
   };
 }

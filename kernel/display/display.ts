@@ -22,7 +22,7 @@ const handles = new WeakSet<object>();
 /** `display(...)` at the end of a cell has shown its value already. */
 export const isDisplayHandle = (value: unknown): boolean => handles.has(value as object);
 
-export function bundleOf(value: unknown, { raw }: DisplayOptions = {}): Bundle {
+export function bundleOf(value: unknown, { raw }: DisplayOptions = {}): Bundle | Promise<Bundle> {
   const own = (value as { [OWN_BUNDLE]?: () => unknown } | undefined)?.[OWN_BUNDLE];
   if (!raw && typeof own !== 'function') return summaryOf(value) ?? { 'text/plain': notebook.inspect(value) };
   const bundle = raw ? value : own!.call(value);
@@ -48,17 +48,25 @@ export function showLive(value: unknown): boolean {
 /** Shows a value under the cell, as if it were the cell's last expression. */
 export function display(value: unknown, options?: DisplayOptions): DisplayHandle {
   const transient = { display_id: crypto.randomUUID() };
+  let latest: Bundle | Promise<Bundle>;
+  function publish(type: 'display_data' | 'update_display_data', next: unknown, nextOptions?: DisplayOptions): void {
+    const bundle = (latest = bundleOf(next, nextOptions));
+    const data = bundle instanceof Promise ? { 'text/plain': notebook.inspect(next) } : bundle;
+    notebook.publish({ type, content: { data, metadata: {}, transient } });
+    // A summary that takes time keeps its place among the outputs.
+    if (!(bundle instanceof Promise)) return;
+    notebook.finishWithCell(
+      bundle.then((full: Bundle) => bundle === latest && publish('update_display_data', full, { raw: true })),
+    );
+  }
+
   const live = showLive(value);
-  if (!live)
-    notebook.publish({ type: 'display_data', content: { data: bundleOf(value, options), metadata: {}, transient } });
+  if (!live) publish('display_data', value, options);
   const handle: DisplayHandle = {
     update(next, nextOptions = options) {
       if (live || next instanceof Figure)
         throw new TypeError('A view is not updated: give it a control, and set that.');
-      notebook.publish({
-        type: 'update_display_data',
-        content: { data: bundleOf(next, nextOptions), metadata: {}, transient },
-      });
+      publish('update_display_data', next, nextOptions);
     },
   };
   handles.add(handle);

@@ -9,6 +9,8 @@ export interface Notebook {
   /** Aborted by Stop. */
   signal(): AbortSignal;
   show<F extends Figure>(figure: F, controls?: Control[]): F;
+  /** Keeps the cell running until `work` is done. */
+  finishWithCell(work: Promise<unknown>): void;
   clear(wait: boolean): void;
   ask(prompt: string, password: boolean): Promise<string>;
   /** The text of a file in dist/standalone. */

@@ -1,8 +1,9 @@
 // From a field to shades: places on a colour map. The page never sees the values, so their type does not matter to it.
 import { GHOST_FIELD, leavesOf, type Association, type Data, type Field } from '../../filters/data/data.ts';
+import type { ChosenField } from '../../filters/data/fields.ts';
 import type { ViewOptions } from '../../filters/scene/options.ts';
 import type { Legend } from '../../filters/scene/scene.ts';
-import { findScalars, rangeOf, readScalars, type Scalars, type ScalarSource } from './scalars.ts';
+import { findScalars, finiteRangeOf, readScalars, type Scalars } from './scalars.ts';
 
 /** A raster has 255 shades, and each category needs two to be told from its neighbours. */
 const MOST_CATEGORIES = 120;
@@ -23,9 +24,9 @@ export interface Coloring {
 export const isShowable = ({ role, name, association }: Field): boolean =>
   association !== 'dataset' && role !== 'normals' && role !== 'textureCoordinates' && name !== GHOST_FIELD;
 
-export function fieldToShow(data: Data, options: ViewOptions): ScalarSource | undefined {
+export function fieldToShow(data: Data, options: ViewOptions, owner = 'view'): ChosenField | undefined {
   if (options.color !== undefined) return undefined;
-  if (options.colorBy !== undefined) return findScalars(data, options.colorBy);
+  if (options.colorBy !== undefined) return findScalars(data, options.colorBy, owner);
   const fields = leavesOf(data).flatMap((leaf) => leaf.fields.filter(isShowable));
   const field =
     fields.find(({ role }) => role === 'scalars') ?? fields.find(({ components }) => components === 1) ?? fields[0];
@@ -71,7 +72,7 @@ export async function coloringOf(data: Data, options: ViewOptions, held?: Legend
     );
   }
 
-  const own = options.range ? undefined : rangeOf(blocks, log);
+  const own = options.range ? undefined : await finiteRangeOf(data, source, log);
   // One colour says more than a bar from 0.5 to 0.5, as on a contour.
   if (!asked && data.grid.kind !== 'image' && !(own && own[0] < own[1])) return undefined;
   // Numbers cannot tell neighbouring 64-bit integers apart, so they are counted from the lowest.

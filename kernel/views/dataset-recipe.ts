@@ -1,4 +1,5 @@
 import { leavesOf, type Data } from '../../filters/data/data.ts';
+import { notesOf } from '../../filters/data/describe.ts';
 import { cellCountOf, pointCountOf, type ImageGrid, type PolyGrid } from '../../filters/data/grids.ts';
 import { isSource } from '../../filters/graph/parameters.ts';
 import type { Dataset, Pipeline } from '../../filters/index.ts';
@@ -48,12 +49,12 @@ export class DatasetRecipe extends Recipe<ViewOptions> {
   build(run: BuildOptions): Promise<Built> {
     const { options } = this;
     return this.#borrow(options, run, async (drawn, whole) => {
-      const notes = pointCountOf(drawn.grid) > 0 ? [] : ['The result is empty.', ...(whole.notes ?? [])];
+      const notes = pointCountOf(drawn.grid) > 0 ? [] : ['The result is empty.', ...notesOf(whole)];
       const caption = captionOf(whole);
       if (pointCountOf(drawn.grid) === 0) return { parts: [], caption, notes };
       if (options.style === 'outline') {
         const appearance = appearanceOf({ color: 'gray', ...options });
-        return { parts: [{ mesh: await outlineOf(drawn), appearance }], caption: 'outline', notes };
+        return { parts: [{ mesh: outlineOf(drawn), appearance }], caption: 'outline', notes };
       }
 
       const held = run.held?.parts.find((part) => part.appearance.legend)?.appearance.legend;

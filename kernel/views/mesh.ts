@@ -1,5 +1,6 @@
 // From the library's polydata to a mesh that outlives it.
 import { affineOf, positionAt } from '../../filters/data/affine.ts';
+import { boundsOf } from '../../filters/data/bounds.ts';
 import type { Data } from '../../filters/data/data.ts';
 import { cellCountOf, type CellList, type PolyGrid } from '../../filters/data/grids.ts';
 import { triple, type Mesh } from '../../filters/scene/scene.ts';
@@ -111,9 +112,8 @@ export function forEachTriangle(mesh: Mesh, visit: (a: number, b: number, c: num
 }
 
 /** The edges of an image, which may be rotated, or of any other dataset's bounds. */
-export async function outlineOf(data: Data): Promise<Mesh> {
-  const { grid } = data;
-  const bounds = await boundsOf(data);
+export function outlineOf({ grid }: Data): Mesh {
+  const bounds = boundsOf(grid);
   const corners = Array.from({ length: 8 }, (_, corner) => triple((axis) => (corner >> axis) & 1)).map((side) =>
     grid.kind === 'image'
       ? positionAt(

@@ -1,6 +1,7 @@
 import type { Table } from 'apache-arrow';
 import { leavesOf, type Data } from '../../filters/data/data.ts';
 import { pointCountOf } from '../../filters/data/grids.ts';
+import { pointsOf } from '../../filters/data/read-out.ts';
 import { isSource } from '../../filters/graph/parameters.ts';
 import type { Dataset, Pipeline } from '../../filters/index.ts';
 import { borrow } from '../../filters/internal.ts';
@@ -11,7 +12,7 @@ import { isTable } from '../display/summaries.ts';
 import { counted, withUnits } from '../display/text.ts';
 import { fieldToShow, isShowable } from './coloring.ts';
 import { Figure, Recipe, type BuildOptions, type Built, type Controllable } from './figure.ts';
-import { rangeOf, readScalars } from './scalars.ts';
+import { finiteRangeOf, readScalars } from './scalars.ts';
 
 type Columns = Readonly<Record<string, ArrayLike<number | bigint>>>;
 type Series = Chart['series'][number] & { name: string };
@@ -30,14 +31,14 @@ class Histogram extends Recipe<HistogramOptions> {
   build(run: BuildOptions): Promise<Built> {
     const { field, bins, range, log = false } = this.options;
     return borrow(this.#source, run, async (data) => {
-      const source = fieldToShow(data, { colorBy: field });
+      const source = fieldToShow(data, { colorBy: field }, 'plot.histogram');
       if (!source) throw new Error('plot.histogram needs a field, and the data has none.');
       const { title, byLeaf } = await readScalars(data, source);
       const held = run.held?.chart?.x;
-      const own = () => rangeOf([...byLeaf.values()], false)?.map(Number) ?? [0, 1];
-      let [low, high] = range ?? (held ? [held[0], held.at(-1)!] : own());
+      const own = async () => (await finiteRangeOf(data, source))?.map(Number) ?? [0, 1];
+      let [low, high] = range ?? (held ? [held[0], held.at(-1)!] : await own());
       let count = bins ?? held?.subarray(1).length ?? 64;
-      if (!range && !held && !bins && source.component === undefined && !source.field.column.type.startsWith('float')) {
+      if (!range && !held && !bins && source.field.components === 1 && !source.field.column.type.startsWith('float')) {
         // Bins of equal whole widths, or else some would hold one integer more than their neighbours.
         const width = Math.ceil((high - low + 1) / count);
         count = Math.ceil((high - low + 1) / width);
@@ -126,7 +127,7 @@ async function seriesOfData(data: Data): Promise<Series[]> {
   const count = pointCountOf(leaf.grid);
   if (count > MOST_LINE_POINTS)
     throw new RangeError(`plot.line takes the points of a line, and this has ${counted(count, 'point')}.`);
-  const points = await positionsOf(leaf);
+  const points = await pointsOf([leaf]);
   const coordinates = ['x', 'y', 'z'].map((name, axis) => ({
     name,
     label: withUnits({ name, units: leaf.axisUnits?.[axis] }),
@@ -139,7 +140,7 @@ async function seriesOfData(data: Data): Promise<Series[]> {
   const series: Series[] = [{ name: 'distance', label: 'distance', y: distance }, ...coordinates];
   for (const field of leaf.fields.filter((candidate) => candidate.association === 'point' && isShowable(candidate))) {
     for (let component = 0; component < field.components; component++) {
-      const { title, byLeaf } = await readScalars(leaf, { field, component });
+      const { title, byLeaf } = await readScalars(leaf, field.components > 1 ? { field, component } : { field });
       const { exact } = byLeaf.get(leaf)!;
       series.push({ name: field.name, label: title, y: distance.map((_, id) => Number(exact(id))) });
     }

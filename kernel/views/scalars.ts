@@ -1,39 +1,30 @@
 // One number for each point or cell of a field, on the host, across the blocks of a dataset.
-import { leavesOf, type Data, type Field } from '../../filters/data/data.ts';
-import type { FieldChoice } from '../../filters/scene/options.ts';
+import { leavesOf, type Data } from '../../filters/data/data.ts';
+import { chooseField, type ChosenField, type FieldChoice } from '../../filters/data/fields.ts';
+import { rangeAcross } from '../../filters/data/read-out.ts';
 import { withUnits } from '../display/text.ts';
-
-export interface ScalarSource {
-  field: Field;
-  /** Default: the only one, or else the magnitude. */
-  component?: number;
-}
 
 export interface Scalars {
   count: number;
   /** A 64-bit integer stays a bigint. */
-  exact(id: number): number | bigint;
+  exact: (id: number) => number | bigint;
 }
 
-export function findScalars(data: Data, choice: FieldChoice): ScalarSource {
-  const { name, association, component = 'magnitude' } = typeof choice === 'string' ? { name: choice } : choice;
-  const fields = leavesOf(data).flatMap((leaf) => leaf.fields.filter((field) => field.association !== 'dataset'));
-  const named = fields.filter(
-    (field) => field.name === name && field.association === (association ?? field.association),
-  );
-  const field = named.find((candidate) => candidate.association === 'point') ?? named[0];
-  if (!field) {
-    const choices = [...new Set(fields.map((other) => `'${other.name}' (${other.association})`))].join(', ') || 'none';
-    throw new Error(`The data has no ${association ? `${association} ` : ''}field '${name}'. Its fields: ${choices}.`);
-  }
-  if (component === 'magnitude') return { field };
-  if (Number.isInteger(component) && component >= 0 && component < field.components) return { field, component };
-  throw new RangeError(`'${name}' has components 0 to ${field.components - 1} and 'magnitude', not ${component}.`);
+type Ends = [low: number | bigint, high: number | bigint];
+
+export function findScalars(data: Data, choice: FieldChoice, owner: string): ChosenField {
+  const all = leavesOf(data).flatMap((leaf) => leaf.fields);
+  const distinct = new Map(all.map((field) => [`${field.association} ${field.name}`, field]));
+  return chooseField({ ...data, fields: [...distinct.values()] }, choice, { owner });
 }
 
-/** The values last while `data` is held. A block that lacks the field is left out. */
-export async function readScalars(data: Data, { field, component }: ScalarSource) {
-  const { name, association, components } = field;
+const componentOf = ({ field, component }: ChosenField) =>
+  component ?? (field.components > 1 ? 'magnitude' : undefined);
+
+/** The values last while `data` is held. A vector gives its magnitude, and a block that lacks the field is left out. */
+export async function readScalars(data: Data, chosen: ChosenField) {
+  const { name, association, components, componentNames, units } = chosen.field;
+  const component = componentOf(chosen);
   const byLeaf = new Map<Data, Scalars>();
   for (const leaf of leavesOf(data)) {
     const own = leaf.fields.find((other) => other.name === name && other.association === association);
@@ -44,21 +35,23 @@ export async function readScalars(data: Data, { field, component }: ScalarSource
       for (let at = id * components; at < (id + 1) * components; at++) sum += Number(values[at]) ** 2;
       return Math.sqrt(sum);
     };
-    const offset = component ?? 0;
-    const exact =
-      components > 1 && component === undefined ? magnitude : (id: number) => values[id * components + offset];
+    const exact = component === 'magnitude' ? magnitude : (id: number) => values[id * components + (component ?? 0)];
     byLeaf.set(leaf, { count: values.length / components, exact });
   }
-  const part = component === undefined ? 'magnitude' : (field.componentNames?.[component] ?? component);
-  return { title: withUnits({ name: components > 1 ? `${name} ${part}` : name, units: field.units }), byLeaf };
+  const part = typeof component === 'number' ? (componentNames?.[component] ?? component) : component;
+  return { title: withUnits({ name: part === undefined ? name : `${name} ${part}`, units }), byLeaf };
 }
 
-/** Of the finite values, or only of those above 0. */
-export function rangeOf(blocks: Scalars[], positive: boolean): [number | bigint, number | bigint] | undefined {
+/** Of the finite values, or only of those above 0. Exact for 64-bit integers. */
+export async function finiteRangeOf(data: Data, chosen: ChosenField, positive = false): Promise<Ends | undefined> {
+  const { name, association, column } = chosen.field;
   const floor = positive ? 0 : -Infinity;
-  let low: number | bigint = Infinity;
-  let high: number | bigint = -Infinity;
-  for (const { count, exact } of blocks) {
+  const quick = await rangeAcross(data, { name, association: association as 'point', component: componentOf(chosen) });
+  const isExact = !column.type.includes('int64') || quick.every(Number.isSafeInteger);
+  if (quick[0] > floor && quick[1] < Infinity && isExact) return [...quick];
+
+  let [low, high]: Ends = [Infinity, -Infinity];
+  for (const { count, exact } of (await readScalars(data, chosen)).byLeaf.values()) {
     for (let id = 0; id < count; id++) {
       const value = exact(id);
       if (value < low && value > floor) low = value;

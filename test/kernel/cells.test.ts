@@ -166,7 +166,7 @@ describe('output', () => {
     const { data } = await kernel.run(
       'await image({ dimensions: [100, 1, 1], pointData: { n: new Int32Array(100).map((_, i) => 1000 + i) } }).toArrow()',
     );
-    expect(data['text/html']).toMatch(/<th.*>n<.*>1000<.*>…<.*>1099<.*100 rows/);
+    expect(data['text/html']).toMatch(/100 rows.*<th.*>n<.*>1000<.*>…<.*>1099</);
     expect(data['text/html']).not.toContain('>1050<');
   });
 });

@@ -83,7 +83,7 @@ test('a control works while a cell is running', async () => {
 });
 
 test('a large mesh comes in pieces, coarse during a drag and whole after it', async () => {
-  const [page] = await watch('view(gyroid({ size: 210 }).contour(slider(0, 1, { value: 0.1 })))');
+  const [page] = await watch('view(gyroid({ size: 160, k: 5 }).contour(slider(0, 1, { value: 0.1 })))');
   page.set(0.2, true);
   const coarse = await page.frame();
   page.set(0.2, false);
