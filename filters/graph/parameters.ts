@@ -19,7 +19,7 @@ export interface Parameter<Given = unknown, Value = Given, Optional extends bool
 
 export type Parameters = Readonly<Record<string, Parameter>>;
 
-interface Declare<Given, Value> {
+export interface Declare<Given, Value> {
   (doc: string): Parameter<Given, Value, false>;
   (doc: string, options: { default: Given }): Parameter<Given, Value, true>;
   (doc: string, options: { optional: true }): Parameter<Given, Value | undefined, true>;
@@ -64,9 +64,10 @@ export const parameter = {
   boolean: where<boolean>('boolean', 'true or false', (given) => typeof given === 'boolean'),
   string: where<string>('string', 'a string', (given) => typeof given === 'string'),
   field: where<FieldChoice>('field', "a field's name, or { name, association, component }", isFieldChoice),
-  numbers: parameterKind<number | ArrayLike<number>, number[]>('numbers', 'a finite number or a list of them', (given) =>
-    finiteNumbers(typeof given === 'number' ? [given] : given),
-  ),
+  numbers: parameterKind<number | ArrayLike<number>, number[]>('numbers', 'a finite number or a list of one or more', (given) => {
+    const numbers = finiteNumbers(typeof given === 'number' ? [given] : given);
+    return numbers?.length ? numbers : undefined;
+  }),
   vector: parameterKind<ArrayLike<number>, Triple>(
     'vector',
     '[x, y, z]',
