@@ -35,11 +35,16 @@ export interface Data<G extends Grid = Grid> {
   readonly fields: readonly Field[];
   readonly texts?: readonly TextField[];
   readonly axisUnits?: Triple<string>;
+  /** The patient frame of medical data. */
+  readonly frame?: 'LPS' | 'RAS';
   /** What the summary must say, such as the field that was used or why the result is empty. */
   readonly notes?: readonly string[];
   /** Every step of the series that this belongs to, ascending, and this one's. */
   readonly times?: readonly number[];
   readonly time?: number;
+  /** Such as `s`, or CF's `days since 2001-1-1`, which counts in `calendar`. */
+  readonly timeUnits?: string;
+  readonly calendar?: string;
   /** What computed it. */
   readonly device?: DeviceName;
 }

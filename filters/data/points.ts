@@ -34,7 +34,11 @@ export function pointsFrom(scope: Scope, positions: Column): Points {
   }
   const origin = localOrigin(low, high);
   const offsets = scope.allocate('float32', world.length);
-  shift(world, triple((axis) => -origin[axis]), offsets.write());
+  shift(
+    world,
+    triple((axis) => -origin[axis]),
+    offsets.write(),
+  );
   return { count, origin, offsets, exact };
 }
 

@@ -76,6 +76,7 @@ export class Arena {
 
 const arenas: Arena[] = [];
 let bytesInUse = 0;
+let peakBytes = 0;
 
 const outOfMemory = (size: number): RangeError =>
   new RangeError(
@@ -95,6 +96,7 @@ export function allocateBlock(byteLength: number): Block {
     block = arenas.at(-1)!.extend(size)!;
   }
   bytesInUse += size;
+  peakBytes = Math.max(peakBytes, bytesInUse);
   return block;
 }
 
@@ -107,3 +109,10 @@ export const hostMemory = (): { inUse: number; reserved: number } => ({
   inUse: bytesInUse,
   reserved: arenas.reduce((sum, arena) => sum + arena.top, 0),
 });
+
+/** The most that was in use since the last call. */
+export function takePeak(): number {
+  const peak = peakBytes;
+  peakBytes = bytesInUse;
+  return peak;
+}

@@ -38,8 +38,10 @@ export function openGpu(): Promise<Gpu> {
  */
 export function prefersGpu({ columns, nanoseconds, parts = 1 }: Workload, isOpen: boolean): boolean {
   const storages = [...new Set(columns.map(({ storage }) => storage))];
-  const transferTime = (list: typeof storages) => list.reduce((sum, { byteLength }) => sum + byteLength, 0) / GPU.transferRate;
-  const onWorkers = nanoseconds / 1e6 / setting('threads') + transferTime(storages.filter(({ onlyOnGpu }) => onlyOnGpu));
+  const transferTime = (list: typeof storages) =>
+    list.reduce((sum, { byteLength }) => sum + byteLength, 0) / GPU.transferRate;
+  const onWorkers =
+    nanoseconds / 1e6 / setting('threads') + transferTime(storages.filter(({ onlyOnGpu }) => onlyOnGpu));
   const savings = onWorkers - (parts * GPU.latency + nanoseconds / 1e6 / GPU.cores);
   if (savings <= 0) return false;
   const missing = storages.filter(({ currentOnGpu }) => !currentOnGpu);
@@ -63,12 +65,17 @@ async function deviceFor(workload: Workload | undefined): Promise<Device> {
   return opened && !opened.isSoftware ? opened : workers;
 }
 
-const isOutOfMemory = (error: unknown): boolean => error instanceof RangeError && error.message.startsWith('Out of memory');
+const isOutOfMemory = (error: unknown): boolean =>
+  error instanceof RangeError && error.message.startsWith('Out of memory');
 
 /** Runs `work`, and frees the columns that it leaves behind. `auto` finishes on workers what the GPU could not. */
-export async function withDevice<T>(workload: Workload | undefined, progress: Progress, work: (compute: Compute) => Promise<T>): Promise<T> {
+export async function withDevice<T>(
+  workload: Workload | undefined,
+  progress: Progress,
+  work: (compute: Compute) => Promise<T>,
+): Promise<T> {
   let device = await deviceFor(workload);
-  for (let collected = false; ; ) {
+  for (let collected = false; ;) {
     const compute = new Compute(device, progress);
     try {
       return await work(compute);
@@ -79,5 +86,15 @@ export async function withDevice<T>(workload: Workload | undefined, progress: Pr
     } finally {
       compute.release();
     }
+  }
+}
+
+/** Runs light work where a column is already, whatever the setting. */
+export async function onHolder<T>(column: Column | undefined, work: (compute: Compute) => Promise<T>): Promise<T> {
+  const compute = new Compute(column?.storage.onlyOnGpu && gpu ? gpu : workers);
+  try {
+    return await work(compute);
+  } finally {
+    compute.release();
   }
 }

@@ -1,4 +1,11 @@
-import { ArrayArgument, byteSizeOf, bytesOf, type ElementType, type TypedArray, viewAs } from '../worklet/element-types.ts';
+import {
+  ArrayArgument,
+  byteSizeOf,
+  bytesOf,
+  type ElementType,
+  type TypedArray,
+  viewAs,
+} from '../worklet/element-types.ts';
 import type { Storage } from './storage.ts';
 
 /** A typed run of values within a storage, laid out as Arrow lays them out. */

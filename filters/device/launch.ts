@@ -11,12 +11,18 @@ import { MAX_LENGTH } from './scope.ts';
 export type Shape = number | readonly number[];
 
 /** Undefined when there are no items. */
-export function launchOf<S extends Signature>(worklet: Worklet<S>, given: Shape, args: Arguments<S>): Launch<Program> | undefined {
+export function launchOf<S extends Signature>(
+  worklet: Worklet<S>,
+  given: Shape,
+  args: Arguments<S>,
+): Launch<Program> | undefined {
   const [nx, ny = 1, nz = 1, ...extra] = typeof given === 'number' ? [given] : given;
   const shape = [nx, ny, nz] as const;
   const items = itemCount(shape);
   if (extra.length > 0 || !shape.every((size) => Number.isInteger(size) && size >= 0) || items > MAX_LENGTH) {
-    throw new RangeError(`A dispatch takes one to three whole numbers, with a product of at most ${MAX_LENGTH}, not ${String(given)}.`);
+    throw new RangeError(
+      `A dispatch takes one to three whole numbers, with a product of at most ${MAX_LENGTH}, not ${String(given)}.`,
+    );
   }
   if (items === 0) return undefined;
   const { program, values } = compile(worklet, args);

@@ -11,7 +11,12 @@ const kernels: Partial<Record<ElementType, Kernel>> = {};
 /** One item for each word, and one row of items for each row of values. */
 export function packLaunch({ values, rowLength, threshold, words, metNaN }: Packing): Launch {
   const kernel = (kernels[values.type] ??= {
-    arrays: [values, words, metNaN].map(({ type }, id) => ({ id, type, written: id !== PackArray.values, atomic: false })),
+    arrays: [values, words, metNaN].map(({ type }, id) => ({
+      id,
+      type,
+      written: id !== PackArray.values,
+      atomic: false,
+    })),
     uniforms: [{ type: 'i32' }, { type: valueTypeOf[values.type] }],
     faults: [],
   });

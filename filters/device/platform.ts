@@ -3,7 +3,8 @@
 export const node = globalThis.process?.versions?.node ? globalThis.process : undefined;
 
 export const coreCount = (): number =>
-  node?.getBuiltinModule('node:os').availableParallelism() ?? (globalThis.crossOriginIsolated ? navigator.hardwareConcurrency : 1);
+  node?.getBuiltinModule('node:os').availableParallelism() ??
+  (globalThis.crossOriginIsolated ? navigator.hardwareConcurrency : 1);
 
 let memoryLimit: number | undefined;
 

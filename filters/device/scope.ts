@@ -1,4 +1,11 @@
-import { byteSizeOf, bytesOf, type ElementType, elementTypeOf, type TypedArray, viewAs } from '../worklet/element-types.ts';
+import {
+  byteSizeOf,
+  bytesOf,
+  type ElementType,
+  elementTypeOf,
+  type TypedArray,
+  viewAs,
+} from '../worklet/element-types.ts';
 import { Column } from './column.ts';
 import { Storage } from './storage.ts';
 

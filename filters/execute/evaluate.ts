@@ -1,4 +1,5 @@
 // Runs a plan whole, in this process.
+import { measureBounds } from '../data/bounds.ts';
 import { columnsIn, type Data, hold, leavesOf } from '../data/data.ts';
 import { cellCountOf, pointCountOf } from '../data/grids.ts';
 import { type Progress, type Workload, withDevice } from '../device/choose.ts';
@@ -26,7 +27,19 @@ export function setAmbientSignal(supply: () => AbortSignal | undefined): void {
   ambientSignal = supply;
 }
 
-export const progressOf = (stage: string, { signal = ambientSignal(), onProgress }: RunOptions): Progress => ({
+export const signalFor = ({ signal }: RunOptions): AbortSignal | undefined => signal ?? ambientSignal();
+
+let ambientProgress: RunOptions['onProgress'];
+
+/** Receives the progress of work that was given no `onProgress`. */
+export function setAmbientProgress(report: RunOptions['onProgress']): void {
+  ambientProgress = report;
+}
+
+export const progressOf = (
+  stage: string,
+  { signal = ambientSignal(), onProgress = ambientProgress }: RunOptions,
+): Progress => ({
   signal,
   report: onProgress && ((fraction) => onProgress({ stage, fraction })),
 });
@@ -38,10 +51,11 @@ export async function lend<T>(
   options: RunOptions,
   use: (data: Data) => T | Promise<T>,
 ): Promise<T> {
-  const signal = options.signal ?? ambientSignal();
-  await collectIfDue();
+  const signal = signalFor(options);
   const scope = new Scope();
   try {
+    if ('data' in plan) hold(plan.data, scope);
+    await collectIfDue();
     return await use(await evaluate(plan, { ghosts: 0, ...request }, { ...options, signal }, scope));
   } finally {
     scope.release();
@@ -84,7 +98,13 @@ function run(plan: CallPlan, request: Request, options: RunOptions, into: Scope)
       const made = isFilter(plugin)
         ? await applyFilter(plugin, input!, compute, parameters, request)
         : await plugin.run({ compute, parameters, request });
-      const data = { times: input?.times, time: input?.time, ...made, device: workload ? compute.deviceName : made.device };
+      const data = {
+        times: input?.times,
+        time: input?.time,
+        ...made,
+        device: workload ? compute.deviceName : made.device,
+      };
+      await measureBounds(compute, data);
       await compute.finish();
       hold(data, into);
       return data;
@@ -105,12 +125,15 @@ async function attemptWithInputs(
   for (let attempt = 0; ; attempt++) {
     const inputs = new Scope();
     try {
-      const input = plan.input && (await evaluate(plan.input, inputRequest(plugin as Filter, request, plan.values as Values), options, inputs));
+      const input =
+        plan.input &&
+        (await evaluate(plan.input, inputRequest(plugin as Filter, request, plan.values as Values), options, inputs));
       const others = new Map<unknown, Data>();
       for (const [given, other] of plan.others) {
         others.set(given, await evaluate(other, { time: request.time, ghosts: 0 }, options, inputs));
       }
-      const parameters = others.size > 0 ? mapLeaves(plan.values, (leaf) => others.get(leaf as Source) ?? leaf) : plan.values;
+      const parameters =
+        others.size > 0 ? mapLeaves(plan.values, (leaf) => others.get(leaf as Source) ?? leaf) : plan.values;
       return await use(input, parameters as Values);
     } catch (error) {
       if (attempt > 0 || ![...inputs.storages].some((storage) => storage.lost)) throw error;
@@ -121,26 +144,36 @@ async function attemptWithInputs(
 }
 
 function inputRequest(filter: Filter, { time, region, ghosts }: Request, parameters: Values): Request {
-  const request = filter.reach === 'local' && region ? { time, region, ghosts: ghosts + (filter.ghosts ?? 0) } : { time, ghosts: 0 };
+  const request =
+    filter.reach === 'local' && region ? { time, region, ghosts: ghosts + (filter.ghosts ?? 0) } : { time, ghosts: 0 };
   return filter.request?.(request, parameters) ?? request;
 }
 
-function workloadOf(filter: Filter, input: Data, parameters: Values): Workload {
-  const parts = (filter.blocks === 'each' ? leavesOf(input) : [input]).map(
-    (part): Workload =>
-      filter.workload?.(part, parameters) ?? {
-        columns: columnsIn(part).filter(({ type }) => !type.endsWith('64')),
-        nanoseconds: 2 * (pointCountOf(part.grid) + cellCountOf(part.grid)),
-      },
+const lightPass = (input: Data): Workload => ({
+  columns: columnsIn(input).filter(({ type }) => !type.endsWith('64')),
+  nanoseconds: 2 * (pointCountOf(input.grid) + cellCountOf(input.grid)),
+});
+
+function workloadOf(filter: Filter, input: Data, parameters: Values): Workload | undefined {
+  const inputs = filter.blocks === 'each' ? leavesOf(input) : [input];
+  const parts = inputs.flatMap((part) =>
+    filter.workload ? (filter.workload(part, parameters) ?? []) : lightPass(part),
   );
+  if (parts.length === 0) return undefined;
   return {
     columns: parts.flatMap((part) => part.columns),
     nanoseconds: parts.reduce((sum, part) => sum + part.nanoseconds, 0),
-    parts: parts.length,
+    parts: parts.reduce((sum, part) => sum + (part.parts ?? 1), 0),
   };
 }
 
-async function applyFilter(filter: Filter, input: Data, compute: Compute, parameters: Values, request: Request): Promise<Data> {
+async function applyFilter(
+  filter: Filter,
+  input: Data,
+  compute: Compute,
+  parameters: Values,
+  request: Request,
+): Promise<Data> {
   if (input.grid.kind !== 'multiblock' || filter.blocks === 'together') {
     const work = compute.child();
     try {

@@ -32,7 +32,15 @@ export function parameterKind<Given, Value = Given>(
   parse: (given: unknown) => Value | undefined,
   choices?: readonly unknown[],
 ): Declare<Given, Value> {
-  const declare = (doc: string, options?: object) => ({ kind, doc, expected, parse, choices, ...options, optional: !!options });
+  const declare = (doc: string, options?: object) => ({
+    kind,
+    doc,
+    expected,
+    parse,
+    choices,
+    ...options,
+    optional: !!options,
+  });
   return declare as Declare<Given, Value>;
 }
 
@@ -60,14 +68,22 @@ function isFieldChoice(given: unknown): boolean {
 export const parameter = {
   number: where<number>('number', 'a finite number', Number.isFinite),
   positive: where<number>('number', 'a positive number', (given) => Number.isFinite(given) && (given as number) > 0),
-  count: where<number>('integer', 'a whole number, 0 or more', (given) => Number.isInteger(given) && (given as number) >= 0),
+  count: where<number>(
+    'integer',
+    'a whole number, 0 or more',
+    (given) => Number.isInteger(given) && (given as number) >= 0,
+  ),
   boolean: where<boolean>('boolean', 'true or false', (given) => typeof given === 'boolean'),
   string: where<string>('string', 'a string', (given) => typeof given === 'string'),
   field: where<FieldChoice>('field', "a field's name, or { name, association, component }", isFieldChoice),
-  numbers: parameterKind<number | ArrayLike<number>, number[]>('numbers', 'a finite number or a list of one or more', (given) => {
-    const numbers = finiteNumbers(typeof given === 'number' ? [given] : given);
-    return numbers?.length ? numbers : undefined;
-  }),
+  numbers: parameterKind<number | ArrayLike<number>, number[]>(
+    'numbers',
+    'a finite number or a list of one or more',
+    (given) => {
+      const numbers = finiteNumbers(typeof given === 'number' ? [given] : given);
+      return numbers?.length ? numbers : undefined;
+    },
+  ),
   vector: parameterKind<ArrayLike<number>, Triple>(
     'vector',
     '[x, y, z]',
@@ -78,7 +94,12 @@ export const parameter = {
     isSource(given) ? (given as unknown as Data) : undefined,
   ),
   choice: <const T extends string>(...choices: T[]) =>
-    where<T>('choice', `one of ${choices.map((choice) => `'${choice}'`).join(', ')}`, (given) => choices.includes(given as T), choices),
+    where<T>(
+      'choice',
+      `one of ${choices.map((choice) => `'${choice}'`).join(', ')}`,
+      (given) => choices.includes(given as T),
+      choices,
+    ),
   /** A function that is compiled into a worklet. */
   function: <F>() => where<F>('function', 'a function', (given) => typeof given === 'function'),
 };
@@ -101,7 +122,10 @@ export function parseParameters(
 ): Record<string, unknown> {
   for (const name of Object.keys(given)) {
     if (Object.hasOwn(parameters, name)) continue;
-    const advice = refused && Object.hasOwn(refused, name) ? refused[name] : `It takes: ${Object.keys(parameters).join(', ') || 'nothing'}.`;
+    const advice =
+      refused && Object.hasOwn(refused, name)
+        ? refused[name]
+        : `It takes: ${Object.keys(parameters).join(', ') || 'nothing'}.`;
     throw new TypeError(`${owner} has no parameter '${name}'. ${advice}`);
   }
   const values: Record<string, unknown> = {};
@@ -110,7 +134,8 @@ export function parseParameters(
     if (value === undefined && declared.optional) continue;
     if (value === undefined) throw new TypeError(`${owner} needs '${name}': ${declared.expected}.`);
     values[name] = declared.parse(value);
-    if (values[name] === undefined) throw new TypeError(`${owner}: '${name}' must be ${declared.expected}, not ${show(value)}.`);
+    if (values[name] === undefined)
+      throw new TypeError(`${owner}: '${name}' must be ${declared.expected}, not ${show(value)}.`);
   }
   return values;
 }

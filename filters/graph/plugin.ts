@@ -18,7 +18,7 @@ export interface Request {
 }
 
 export type ValuesOf<P extends Parameters> = {
-  readonly [Name in keyof P]: P[Name] extends Parameter<never, infer Value> ? Value : never;
+  readonly [Name in keyof P]: P[Name] extends Parameter<infer _Given, infer Value> ? Value : never;
 };
 
 export interface Context<P extends Parameters> {
@@ -38,8 +38,10 @@ interface Plugin<P extends Parameters, Positional extends readonly string[]> {
   readonly refused?: Record<string, string>;
 }
 
-export interface SourcePlugin<P extends Parameters = Parameters, Positional extends readonly string[] = readonly string[]>
-  extends Plugin<P, Positional> {
+export interface SourcePlugin<
+  P extends Parameters = Parameters,
+  Positional extends readonly string[] = readonly string[],
+> extends Plugin<P, Positional> {
   /** Without it, the source runs on the host. */
   workload?(parameters: ValuesOf<P>): Workload;
   /** Changes when the same parameters would give other data, such as a file's size and date. */
@@ -57,15 +59,15 @@ export interface FilterPlugin<
   readonly ghosts?: number;
   /** Changes what is asked of the input. */
   request?(request: Request, parameters: ValuesOf<P>): Request;
-  /** What `auto` weighs. Default: a light pass over the input. */
-  workload?(input: Data<G>, parameters: ValuesOf<P>): Workload;
+  /** What `auto` weighs, or undefined for a filter that needs no device. Default: a light pass over the input. */
+  workload?(input: Data<G>, parameters: ValuesOf<P>): Workload | undefined;
   run(input: Data<G>, context: Context<P>): Promise<Data>;
 }
 
-export type Filter<P extends Parameters = Parameters, Positional extends readonly string[] = readonly string[]> = FilterPlugin<
-  P,
-  Positional
-> & { readonly blocks: 'each' | 'together' };
+export type Filter<
+  P extends Parameters = Parameters,
+  Positional extends readonly string[] = readonly string[],
+> = FilterPlugin<P, Positional> & { readonly blocks: 'each' | 'together' };
 
 type Names<P> = readonly (keyof P & string)[];
 

@@ -89,7 +89,8 @@ export const trustedWorklet = <const S extends Signature>(signature: S, body: Bo
 
 /** Declares an array that is read at the item and, through `neighbor`, up to `radius` items away along each axis. */
 export function stencil(radius: number): Stencil {
-  if (!Number.isInteger(radius) || radius < 0) throw new WorkletError(`A stencil's radius is a whole number, not ${radius}.`);
+  if (!Number.isInteger(radius) || radius < 0)
+    throw new WorkletError(`A stencil's radius is a whole number, not ${radius}.`);
   return { access: 'stencil', radius };
 }
 

@@ -22,7 +22,8 @@ export class Environment {
 
   constructor(args: object, body: unknown) {
     this.values = [args, body];
-    for (const index of [ARGUMENTS_SLOT, BODY_SLOT]) this.slots.push({ index, read: (values) => values[index], guards: [] });
+    for (const index of [ARGUMENTS_SLOT, BODY_SLOT])
+      this.slots.push({ index, read: (values) => values[index], guards: [] });
   }
 
   /** One slot for each `key`, so that a value read twice is one uniform or one binding. */

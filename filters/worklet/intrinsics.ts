@@ -15,6 +15,9 @@ export const f64 = (x: number | boolean): number => +x;
 /** A float: float64 for a 64-bit value, and otherwise float32. */
 export const real = (x: number | boolean): number => +x;
 
+/** `x` converted to the type that `sample` has. */
+export const castLike = (x: number, _sample: number): number => x;
+
 /** Integer division, rounding towards zero. Dividing by zero gives 0. */
 export const quotient = (a: number, b: number): number => (b === 0 ? 0 : Math.trunc(a / b));
 /** `a - b` as a float. Integers are subtracted exactly first. */

@@ -101,7 +101,12 @@ export type Operation =
   | { readonly op: 'input'; readonly name: InputName }
   | { readonly op: 'uniform'; readonly index: number }
   | { readonly op: 'load'; readonly address: Address }
-  | { readonly op: 'atomic'; readonly address: Address; readonly args: readonly Operand[]; readonly name: AtomicOperator };
+  | {
+      readonly op: 'atomic';
+      readonly address: Address;
+      readonly args: readonly Operand[];
+      readonly name: AtomicOperator;
+    };
 
 export type InputName = 'item' | 'x' | 'y' | 'z' | 'nx' | 'ny' | 'nz';
 
@@ -174,5 +179,6 @@ export function operandsOf(statement: Statement): Operand[] {
 export const uses64Bits = ({ prologue, body }: Program): boolean =>
   flatten([...prologue, ...body]).some(
     (statement) =>
-      ('target' in statement && is64Bit(statement.target.type)) || operandsOf(statement).some(({ type }) => is64Bit(type)),
+      ('target' in statement && is64Bit(statement.target.type)) ||
+      operandsOf(statement).some(({ type }) => is64Bit(type)),
   );

@@ -60,7 +60,8 @@ export function parseFunction(fn: AnyFunction): ParsedFunction {
 }
 
 export const isPlainData = (value: unknown): value is object =>
-  Array.isArray(value) || (!!value && Object.getPrototypeOf(value) === Object.prototype && value !== Math && value !== globalThis);
+  Array.isArray(value) ||
+  (!!value && Object.getPrototypeOf(value) === Object.prototype && value !== Math && value !== globalThis);
 
 /**
  * A copy whose functions capture the values that their variables have now. A lazy pipeline takes one, so that a

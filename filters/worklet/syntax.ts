@@ -1,4 +1,10 @@
-import type { ArrowFunctionExpression, FunctionDeclaration, FunctionExpression, Node, ObjectMethod } from '@babel/types';
+import type {
+  ArrowFunctionExpression,
+  FunctionDeclaration,
+  FunctionExpression,
+  Node,
+  ObjectMethod,
+} from '@babel/types';
 
 export type FunctionNode = ArrowFunctionExpression | FunctionExpression | FunctionDeclaration | ObjectMethod;
 

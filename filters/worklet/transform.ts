@@ -47,7 +47,10 @@ export function attachWorkletSources(code: string, file: string): { code: string
       const start = firstStatementStart(block);
       const declaredInBlock = parent === block || parent.type.startsWith('Export');
       if (declaredInBlock) output.appendLeft(start, `;${ATTACH}(${node.id.name}, ${describe(node, '')});`);
-    } else if ((node.type === 'ArrowFunctionExpression' || node.type === 'FunctionExpression') && couldBeWorklet(node)) {
+    } else if (
+      (node.type === 'ArrowFunctionExpression' || node.type === 'FunctionExpression') &&
+      couldBeWorklet(node)
+    ) {
       output.appendRight(node.start!, `(${ATTACH}(`);
       output.prependLeft(node.end!, `, ${describe(node, inferredName(parent))}))`);
     }
@@ -70,5 +73,7 @@ const firstStatementStart = (block: Node): number => (block as { body: Node[] })
 
 function inferredName(parent: Node): string {
   if (parent.type === 'VariableDeclarator' && parent.id.type === 'Identifier') return parent.id.name;
-  return parent.type === 'ObjectProperty' && !parent.computed && parent.key.type === 'Identifier' ? parent.key.name : '';
+  return parent.type === 'ObjectProperty' && !parent.computed && parent.key.type === 'Identifier'
+    ? parent.key.name
+    : '';
 }

@@ -25,3 +25,10 @@ export function storeVec3(array: Values, index: number, value: Vec3): void {
   array[3 * index + 1] = value.y;
   array[3 * index + 2] = value.z;
 }
+
+/** `a` at unit length, however long it is, or what `otherwise` gives if it is zero or not finite. */
+export function directionOr(a: Vec3, otherwise: () => Vec3): Vec3 {
+  const size = Math.abs(a.x) + Math.abs(a.y) + Math.abs(a.z);
+  const direction = normalize(multiply(a, 1 / size));
+  return isFinite(size) && size > 1e-37 && size < 1e37 ? direction : otherwise();
+}

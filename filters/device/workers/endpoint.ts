@@ -8,6 +8,7 @@ interface NodePort {
 /** One of Node's workers or ports, as Comlink wants it. Its listener stays for the life of the thread. */
 export const endpointOf = (port: NodePort): Endpoint => ({
   postMessage: (message) => port.postMessage(message),
-  addEventListener: (_, listener) => port.on('message', (data) => (listener as EventListener)({ data } as MessageEvent)),
+  addEventListener: (_, listener) =>
+    port.on('message', (data) => (listener as EventListener)({ data } as MessageEvent)),
   removeEventListener: () => {},
 });

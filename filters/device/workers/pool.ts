@@ -40,9 +40,13 @@ function spawn(): Omit<Helper, 'installed'> {
     const worker = new Worker(new URL('./thread.ts', import.meta.url), { type: 'module' });
     return { api: wrap(worker), terminate: () => worker.terminate() };
   }
-  const worker = new (node.getBuiltinModule('node:worker_threads').Worker)(new URL('./thread.ts', import.meta.url), { execArgv: [] });
+  const worker = new (node.getBuiltinModule('node:worker_threads').Worker)(new URL('./thread.ts', import.meta.url), {
+    execArgv: [],
+  });
   const api = wrap<ThreadApi>(endpointOf(worker));
-  worker.on('error', (error) => node!.emitWarning(`An Isoflux thread stopped, and the others go on without it: ${String(error)}`));
+  worker.on('error', (error) =>
+    node!.emitWarning(`An Isoflux thread stopped, and the others go on without it: ${String(error)}`),
+  );
   worker.unref();
   return { api, terminate: () => worker.terminate() };
 }
@@ -74,7 +78,7 @@ export class Pool {
     const start = performance.now();
     // Start alone with growing chunks. That finishes a small job, and measures a large one.
     let size = Math.min(Math.ceil((end - begin) / 64), 256);
-    for (let before = start; ; ) {
+    for (let before = start; ;) {
       const stop = Math.min(begin + size, end);
       const fault = instance.run(this.block.offset, this.#scratchOf(0), begin, stop);
       const now = performance.now();
@@ -95,7 +99,14 @@ export class Pool {
     return this.block.offset + PARAMETER_SPACE + thread * SCRATCH_SPACE;
   }
 
-  #share(instance: Instance, begin: number, end: number, chunkSize: number, threads: number, deadline: number): ReturnType<Pool['run']> {
+  #share(
+    instance: Instance,
+    begin: number,
+    end: number,
+    chunkSize: number,
+    threads: number,
+    deadline: number,
+  ): ReturnType<Pool['run']> {
     const job = (this.#job ??= new Int32Array(new SharedArrayBuffer(4 * JOB_WORDS)));
     this.#prepare(job, instance, threads);
     const generation = (job[Word.generation] % 2 ** 30) + 1;
@@ -115,7 +126,7 @@ export class Pool {
     } finally {
       Atomics.store(job, Word.open, 0);
       const spinUntil = performance.now() + 1;
-      for (let active; (active = Atomics.load(job, Word.active)) > 0; ) {
+      for (let active; (active = Atomics.load(job, Word.active)) > 0;) {
         if (canBlock && performance.now() > spinUntil) Atomics.wait(job, Word.active, active, 10);
       }
       this.#sharing = false;

@@ -26,7 +26,10 @@ function instanceFor<K extends Kernel>(kernel: K, generate: Generate<K>, home: A
   let instance = variants.get(key);
   if (!instance) {
     const distinct = [...new Set([home, ...arenas])];
-    const frame = new Frame(kernel, { wide: distinct.map(({ wide }) => wide), memoryOf: arenas.map((arena) => distinct.indexOf(arena)) });
+    const frame = new Frame(kernel, {
+      wide: distinct.map(({ wide }) => wide),
+      memoryOf: arenas.map((arena) => distinct.indexOf(arena)),
+    });
     const module = new WebAssembly.Module(assemble(frame.module(generate(frame, kernel))) as Uint8Array<ArrayBuffer>);
     const memories = distinct.map(({ memory }) => memory);
     variants.set(key, (instance = { id: ++instanceCount, module, memories, run: instantiate(module, memories) }));
@@ -43,28 +46,46 @@ function writeParameter(view: DataView, index: number, type: Scalar, value: numb
 }
 
 /** Runs items from `begin`, whose columns must be on the host, and gives the first item that is left. */
-export function runSlice<K extends Kernel>({ kernel, columns, uniforms, shape }: Launch<K>, generate: Generate<K>, begin = 0, deadline = Infinity): number {
+export function runSlice<K extends Kernel>(
+  { kernel, columns, uniforms, shape }: Launch<K>,
+  generate: Generate<K>,
+  begin = 0,
+  deadline = Infinity,
+): number {
   pool ??= new Pool();
   pool.recover();
   const blocks = columns.map(({ storage }) => storage.block());
   for (const { id, written } of kernel.arrays) if (written) columns[id].storage.willWrite('host');
-  const instance = instanceFor(kernel, generate, pool.block.arena, blocks.map(({ arena }) => arena));
+  const instance = instanceFor(
+    kernel,
+    generate,
+    pool.block.arena,
+    blocks.map(({ arena }) => arena),
+  );
 
   const view = pool.parameters;
   let index = 0;
   for (const size of shape) writeParameter(view, index++, 'i32', size);
-  for (const [id, { arena, offset }] of blocks.entries()) writeParameter(view, index++, arena.wide ? 'i64' : 'i32', offset + columns[id].byteOffset);
+  for (const [id, { arena, offset }] of blocks.entries())
+    writeParameter(view, index++, arena.wide ? 'i64' : 'i32', offset + columns[id].byteOffset);
   for (const [at, value] of uniforms.entries()) writeParameter(view, index++, kernel.uniforms[at].type, value);
 
   const { reached, fault } = pool.run(instance, begin, itemCount(shape), deadline);
-  if (fault) throw fault === TRAPPED ? new Error('A worklet trapped on another thread.') : new WorkletError(kernel.faults[fault - 1]);
+  if (fault)
+    throw fault === TRAPPED
+      ? new Error('A worklet trapped on another thread.')
+      : new WorkletError(kernel.faults[fault - 1]);
   return reached;
 }
 
-export async function runOnPool<K extends Kernel>(launch: Launch<K>, generate: Generate<K>, { signal, report }: Progress): Promise<void> {
+export async function runOnPool<K extends Kernel>(
+  launch: Launch<K>,
+  generate: Generate<K>,
+  { signal, report }: Progress,
+): Promise<void> {
   for (const { storage } of launch.columns) if (storage.onlyOnGpu) await storage.moveToHost();
   const items = itemCount(launch.shape);
-  for (let done = 0; done < items; ) {
+  for (let done = 0; done < items;) {
     // Many short dispatches in a row must pause too.
     if (performance.now() > lastPause + SLICE_MILLISECONDS) {
       if (done > 0) report?.(done / items);

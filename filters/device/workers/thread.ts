@@ -27,7 +27,7 @@ function join(job: Int32Array, generation: number, index: number, scratch: numbe
 }
 
 async function serve(job: Int32Array, index: number, scratch: number): Promise<never> {
-  for (let seen = 0; ; ) {
+  for (let seen = 0; ;) {
     const until = index < job[Word.threads] ? performance.now() + SPIN_MILLISECONDS : 0;
     while (Atomics.load(job, Word.generation) === seen && performance.now() < until);
     if (Atomics.load(job, Word.generation) === seen) {

@@ -1,6 +1,14 @@
 // Indexed reads and writes.
 import type { ArrayArgument } from '../element-types.ts';
-import { type Address, type ArrayBinding, type AtomicOperator, is64Bit, type Operand, type Scalar, valueTypeOf } from '../ir.ts';
+import {
+  type Address,
+  type ArrayBinding,
+  type AtomicOperator,
+  is64Bit,
+  type Operand,
+  type Scalar,
+  valueTypeOf,
+} from '../ir.ts';
 import { type Builder, constantOf } from './builder.ts';
 import { specialise } from './builtins.ts';
 import { convert, numeric, toWhole } from './conversions.ts';
@@ -8,7 +16,15 @@ import { itemsOf, member } from './members.ts';
 import { choose } from './merge.ts';
 import { binary } from './operators.ts';
 import { typeAt } from './places.ts';
-import { type ArrayValue, type Builtin, describe, isUntyped, literal, type ScratchValue, type Value } from './values.ts';
+import {
+  type ArrayValue,
+  type Builtin,
+  describe,
+  isUntyped,
+  literal,
+  type ScratchValue,
+  type Value,
+} from './values.ts';
 
 /** The values that one item's own arrays may hold in all. */
 export const MAX_SCRATCH = 1024;
@@ -20,7 +36,9 @@ function bindingOf(b: Builder, { slot, name, access }: ArrayValue): ArrayBinding
   let binding = arrays.find((array) => array.slot === slot.index);
   if (!binding) {
     const type = b.environment.assume(slot, typeOfArray);
-    arrays.push((binding = { id: arrays.length, name, type, access, slot: slot.index, stride: 0, written: false, atomic: false }));
+    arrays.push(
+      (binding = { id: arrays.length, name, type, access, slot: slot.index, stride: 0, written: false, atomic: false }),
+    );
   }
   return binding;
 }
@@ -51,7 +69,8 @@ function setStride(b: Builder, array: ArrayBinding, stride: number, offset: numb
 
 function addressIn(b: Builder, value: ArrayValue | ScratchValue, index: Value): Address {
   const length = member(b, value, 'length');
-  if (value.kind === 'scratch') return { kind: 'scratch', scratch: value.scratch, index: checkedIndex(b, index, length, 'the array') };
+  if (value.kind === 'scratch')
+    return { kind: 'scratch', scratch: value.scratch, index: checkedIndex(b, index, length, 'the array') };
   const array = bindingOf(b, value);
   if (value.access === 'gather' || value.access === 'scatter') {
     return { kind: 'indexed', array, index: checkedIndex(b, index, length, `"${value.name}"`) };
@@ -61,7 +80,8 @@ function addressIn(b: Builder, value: ArrayValue | ScratchValue, index: Value): 
   return { kind: 'own', array, offset };
 }
 
-const typeIn = (address: Address): Scalar => (address.kind === 'scratch' ? address.scratch.type : valueTypeOf[address.array.type]);
+const typeIn = (address: Address): Scalar =>
+  address.kind === 'scratch' ? address.scratch.type : valueTypeOf[address.array.type];
 
 export function loadIndexed(b: Builder, value: Value, index: Value): Value {
   if (index.kind === 'static') return member(b, value, String(index.value));
@@ -74,7 +94,14 @@ export function loadIndexed(b: Builder, value: Value, index: Value): Value {
   const items = itemsOf(b, value);
   if (items.length === 0) b.fail('This list is empty.');
   const position = checkedIndex(b, index, literal(items.length), 'the list');
-  return items.reduce((earlier, item, at) => choose(b, binary(b, '===', position, literal(at)), () => item, () => earlier));
+  return items.reduce((earlier, item, at) =>
+    choose(
+      b,
+      binary(b, '===', position, literal(at)),
+      () => item,
+      () => earlier,
+    ),
+  );
 }
 
 export function storeIndexed(b: Builder, target: Value, index: Value, value: Value): void {
@@ -83,9 +110,12 @@ export function storeIndexed(b: Builder, target: Value, index: Value, value: Val
     for (const item of [...target.items, value]) typeAtNextPass(b, target.site, item);
     return;
   }
-  if (target.kind !== 'array' && target.kind !== 'scratch') b.fail(`A worklet cannot change ${describe(target)} that it did not make.`);
+  if (target.kind !== 'array' && target.kind !== 'scratch')
+    b.fail(`A worklet cannot change ${describe(target)} that it did not make.`);
   if (target.kind === 'array' && (target.access === 'gather' || target.access === 'stencil')) {
-    b.fail(`"${target.name}" is a ${target.access} array, which can only be read. Write to an 'element' or 'scatter' array.`);
+    b.fail(
+      `"${target.name}" is a ${target.access} array, which can only be read. Write to an 'element' or 'scatter' array.`,
+    );
   }
   const address = addressIn(b, target, index);
   if (address.kind !== 'scratch') address.array.written = true;
@@ -118,10 +148,13 @@ export function arrayLiteral(b: Builder, items: Value[]): Value {
 }
 
 export const neighbor: Builtin['call'] = (b: Builder, [value, ...rest]) => {
-  if (value?.kind !== 'array' || value.access !== 'stencil') b.fail('neighbor() reads an array that is declared with stencil(radius).');
+  if (value?.kind !== 'array' || value.access !== 'stencil')
+    b.fail('neighbor() reads an array that is declared with stencil(radius).');
   const [dx = 0, dy = 0, dz = 0, offset = 0, stride = 1] = rest.map((arg) => {
     const fixed = specialise(b, arg);
-    return fixed.kind === 'literal' && Number.isInteger(fixed.value) ? fixed.value : b.fail('neighbor() takes constant whole numbers.');
+    return fixed.kind === 'literal' && Number.isInteger(fixed.value)
+      ? fixed.value
+      : b.fail('neighbor() takes constant whole numbers.');
   });
   if (Math.max(Math.abs(dx), Math.abs(dy), Math.abs(dz)) > value.radius) {
     b.fail(`This neighbour is beyond the radius of "${value.name}", which is ${value.radius}.`);
@@ -130,7 +163,10 @@ export const neighbor: Builtin['call'] = (b: Builder, [value, ...rest]) => {
   setStride(b, array, stride, offset);
   const stepWithin = (step: number, at: 'y' | 'z'): Operand => {
     if (step === 0) return constantOf('i32', 0);
-    const room = step < 0 ? b.op('neg', 'i32', b.input(at)) : b.op('sub', 'i32', b.op('sub', 'i32', b.input(`n${at}`), constantOf('i32', 1)), b.input(at));
+    const room =
+      step < 0
+        ? b.op('neg', 'i32', b.input(at))
+        : b.op('sub', 'i32', b.op('sub', 'i32', b.input(`n${at}`), constantOf('i32', 1)), b.input(at));
     return b.op(step < 0 ? 'max' : 'min', 'i32', constantOf('i32', step), room);
   };
   const rows = b.op('add', 'i32', stepWithin(dy, 'y'), b.op('mul', 'i32', stepWithin(dz, 'z'), b.input('ny')));
@@ -141,7 +177,12 @@ export const neighbor: Builtin['call'] = (b: Builder, [value, ...rest]) => {
 export const atomic =
   (name: AtomicOperator): Builtin['call'] =>
   (b: Builder, [target, index, value]) => {
-    if (!value || target.kind !== 'array' || target.access !== 'scatter' || !bindingOf(b, target).type.endsWith('int32')) {
+    if (
+      !value ||
+      target.kind !== 'array' ||
+      target.access !== 'scatter' ||
+      !bindingOf(b, target).type.endsWith('int32')
+    ) {
       b.fail("An atomic takes an int32 or uint32 'scatter' array, an index and a value.");
     }
     Object.assign(bindingOf(b, target), { written: true, atomic: true });

@@ -1,6 +1,17 @@
 // The state of one pass over a worklet, and the emission of its statements.
 import type { Environment, Slot } from '../environment.ts';
-import type { Constant, InputName, Local, Operand, Operation, Operator, Program, Scalar, Statement, Type } from '../ir.ts';
+import type {
+  Constant,
+  InputName,
+  Local,
+  Operand,
+  Operation,
+  Operator,
+  Program,
+  Scalar,
+  Statement,
+  Type,
+} from '../ir.ts';
 import { pointAt, WorkletError } from '../source.ts';
 import type { Target } from './flow.ts';
 import type { Position } from './values.ts';
@@ -15,15 +26,26 @@ const invarianceOfInput: Partial<Record<InputName, Local['invariant']>> = {
 };
 
 export function constantOf(type: Scalar, value: number): Constant {
-  const stored = type === 'f32' ? Math.fround(value) : type === 'i32' ? value | 0 : type === 'u32' ? value >>> 0 : value;
+  const stored =
+    type === 'f32' ? Math.fround(value) : type === 'i32' ? value | 0 : type === 'u32' ? value >>> 0 : value;
   return { kind: 'constant', type, value: stored };
 }
 
 const keyOf = (operand: Operand): string =>
-  operand.kind === 'local' ? `#${operand.id}` : `${operand.type} ${Object.is(operand.value, -0) ? '-0' : operand.value}`;
+  operand.kind === 'local'
+    ? `#${operand.id}`
+    : `${operand.type} ${Object.is(operand.value, -0) ? '-0' : operand.value}`;
 
 export class Builder {
-  readonly program: Program = { prologue: [], body: [], variables: [], scratches: [], arrays: [], uniforms: [], faults: [] };
+  readonly program: Program = {
+    prologue: [],
+    body: [],
+    variables: [],
+    scratches: [],
+    arrays: [],
+    uniforms: [],
+    faults: [],
+  };
   readonly environment: Environment;
   readonly types: VariableTypes;
   /** The type of a fraction that meets no float. */

@@ -19,7 +19,8 @@ const ofNumbers =
   (fn: AnyFunction, rule: NumericRule, key: string): Call =>
   (b, args) => {
     const isVariadic = fn === Math.min || fn === Math.max || fn === Math.hypot;
-    if (!isVariadic && args.length !== fn.length) b.fail(`${fn.name} takes ${fn.length} arguments, not ${args.length}.`);
+    if (!isVariadic && args.length !== fn.length)
+      b.fail(`${fn.name} takes ${fn.length} arguments, not ${args.length}.`);
     const numbers = args.map((arg) => numeric(b, arg));
     if (!numbers.every(isUntyped)) return rule(b, ...numbers);
     const result = fold(b, key, (...values) => Number((fn as (...values: number[]) => unknown)(...values)), numbers);
@@ -87,6 +88,7 @@ function makeTable(): Map<unknown, Builtin> {
     [intrinsics.f32, cast('f32')],
     [intrinsics.f64, cast('f64')],
     [intrinsics.real, real],
+    [intrinsics.castLike, (b, [value, sample]) => (isOperand(sample) ? convert(b, value, sample.type) : value)],
     [Number, (b, [value]) => numeric(b, value)],
     [intrinsics.constant, (b, [value]) => specialise(b, value)],
     [intrinsics.gather, (_, [array]) => array],

@@ -16,7 +16,8 @@ const MAX_CALL_DEPTH = 48;
 export function call(b: Builder, callee: Value, args: readonly Value[]): Value {
   if (callee.kind === 'builtin') return callee.call(b, args);
   if (callee.kind !== 'function') b.fail(`This is ${describe(callee)}, and cannot be called.`);
-  if (b.callers.length > MAX_CALL_DEPTH) b.fail('A worklet cannot use recursion whose depth is decided at run time. Use a loop.');
+  if (b.callers.length > MAX_CALL_DEPTH)
+    b.fail('A worklet cannot use recursion whose depth is decided at run time. Use a loop.');
   const { position, path } = b;
   b.path = b.site;
   b.callers.push(position);
@@ -30,7 +31,15 @@ export function call(b: Builder, callee: Value, args: readonly Value[]): Value {
 export function callLibrary(b: Builder, helper: AnyFunction, args: readonly Value[]): Value {
   const { path } = b;
   b.path += `/${helper.name}`;
-  const result = call(b, fromHost(b, b.environment.slot(`library ${helper.name}`, () => helper), helper.name), args);
+  const result = call(
+    b,
+    fromHost(
+      b,
+      b.environment.slot(`library ${helper.name}`, () => helper),
+      helper.name,
+    ),
+    args,
+  );
   b.path = path;
   return result;
 }

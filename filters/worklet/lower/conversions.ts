@@ -18,11 +18,18 @@ export const rangeOfUntyped = (b: Builder, value: Untyped): ReturnType<typeof ra
   value.kind === 'literal' ? rangeOf(value.value) : b.environment.assume(value.slot, rangeOf);
 
 /** Computes on the host, in float64. `key` names the function. */
-export function fold(b: Builder, key: string, compute: (...values: number[]) => number, args: readonly Untyped[]): Untyped {
+export function fold(
+  b: Builder,
+  key: string,
+  compute: (...values: number[]) => number,
+  args: readonly Untyped[],
+): Untyped {
   const read = (values: readonly unknown[]) =>
     compute(...args.map((arg) => (arg.kind === 'literal' ? arg.value : (values[arg.slot.index] as number))));
   if (args.every((arg) => arg.kind === 'literal')) return literal(read([]));
-  const names = args.map((arg) => (arg.kind === 'host' ? `#${arg.slot.index}` : Object.is(arg.value, -0) ? '-0' : arg.value));
+  const names = args.map((arg) =>
+    arg.kind === 'host' ? `#${arg.slot.index}` : Object.is(arg.value, -0) ? '-0' : arg.value,
+  );
   return { kind: 'host', slot: b.environment.slot(`${key}(${names.join()})`, read) };
 }
 
@@ -84,14 +91,17 @@ export function truthy(b: Builder, value: Value): Operand | { kind: 'static'; va
   if (value.type === 'bool') return value;
   const zero = constantOf(value.type, 0);
   // NaN is falsy too.
-  return isFloat(value.type) ? b.op('gt', 'bool', b.op('abs', value.type, value), zero) : b.op('ne', 'bool', value, zero);
+  return isFloat(value.type)
+    ? b.op('gt', 'bool', b.op('abs', value.type, value), zero)
+    : b.op('ne', 'bool', value, zero);
 }
 
 /** What a variable must be to hold the value. `beside` is a type that it holds already. */
 export function needOf(b: Builder, value: Value, beside?: Need): Need {
   if (isOperand(value)) return value.type;
   if (value.kind === 'static' && typeof value.value === 'boolean') return 'bool';
-  if (!isUntyped(value)) b.fail(`Which ${describe(value).replace(/^an? /, '')} this is must be known when the worklet is compiled.`);
+  if (!isUntyped(value))
+    b.fail(`Which ${describe(value).replace(/^an? /, '')} this is must be known when the worklet is compiled.`);
   if (beside === 'f32' || beside === 'f64') return beside;
   const range = rangeOfUntyped(b, value);
   if (range === 'i64' && (beside === 'i64' || beside === 'u64')) return beside;
@@ -116,7 +126,9 @@ export function toWhole(b: Builder, value: Value, purpose: string): Operand {
   const number = numeric(b, value);
   const need = needOf(b, number);
   if (need === 'f32' || need === 'f64') {
-    b.fail(`${purpose} needs an integer, and this is a float. Convert it with i32(x), or divide integers with quotient(a, b).`);
+    b.fail(
+      `${purpose} needs an integer, and this is a float. Convert it with i32(x), or divide integers with quotient(a, b).`,
+    );
   }
   return convert(b, number, need === 'whole' ? 'i32' : (need as Type));
 }

@@ -43,7 +43,9 @@ const isNullish = (value: Value): boolean => value.kind === 'static' && value.va
 function lower(b: Builder, names: Names, node: Node): Value {
   const of = (child: Node) => expression(b, names, child);
   const list = (nodes: readonly (Node | null)[]) =>
-    nodes.flatMap((item) => (!item ? UNDEFINED : item.type === 'SpreadElement' ? itemsOf(b, of(item.argument)) : of(item)));
+    nodes.flatMap((item) =>
+      !item ? UNDEFINED : item.type === 'SpreadElement' ? itemsOf(b, of(item.argument)) : of(item),
+    );
 
   switch (node.type) {
     case 'NumericLiteral':
@@ -59,14 +61,21 @@ function lower(b: Builder, names: Names, node: Node): Value {
       return unary(b, node.operator, of(node.argument));
     case 'BinaryExpression': {
       const left = of(node.left);
-      const isSelfTest = node.left.type === 'Identifier' && node.right.type === 'Identifier' && node.left.name === node.right.name;
-      if (!isSelfTest || !isOperand(left) || !/^[=!]==?$/.test(node.operator)) return binary(b, node.operator, left, of(node.right));
+      const isSelfTest =
+        node.left.type === 'Identifier' && node.right.type === 'Identifier' && node.left.name === node.right.name;
+      if (!isSelfTest || !isOperand(left) || !/^[=!]==?$/.test(node.operator))
+        return binary(b, node.operator, left, of(node.right));
       return node.operator[0] === '!' ? isNotANumber(b, left) : not(b, isNotANumber(b, left));
     }
     case 'LogicalExpression':
       return logical(b, node.operator, of(node.left), () => of(node.right));
     case 'ConditionalExpression':
-      return choose(b, condition(b, names, node.test), () => of(node.consequent), () => of(node.alternate));
+      return choose(
+        b,
+        condition(b, names, node.test),
+        () => of(node.consequent),
+        () => of(node.alternate),
+      );
     case 'AssignmentExpression': {
       const target = reference(b, names, node.left);
       const operator = node.operator.slice(0, -1);
@@ -88,12 +97,16 @@ function lower(b: Builder, names: Names, node: Node): Value {
       const object = of(node.object);
       if (node.type === 'OptionalMemberExpression' && isNullish(object)) return UNDEFINED;
       if (node.computed) return loadIndexed(b, object, of(node.property));
-      return node.property.type === 'Identifier' ? member(b, object, node.property.name) : unsupported(b, node.property);
+      return node.property.type === 'Identifier'
+        ? member(b, object, node.property.name)
+        : unsupported(b, node.property);
     }
     case 'CallExpression':
     case 'OptionalCallExpression': {
       const callee = of(node.callee);
-      return node.type === 'OptionalCallExpression' && isNullish(callee) ? UNDEFINED : call(b, callee, list(node.arguments));
+      return node.type === 'OptionalCallExpression' && isNullish(callee)
+        ? UNDEFINED
+        : call(b, callee, list(node.arguments));
     }
     case 'NewExpression':
       return newArray(b, node, list(node.arguments));
@@ -101,8 +114,10 @@ function lower(b: Builder, names: Names, node: Node): Value {
       return arrayLiteral(b, list(node.elements));
     case 'ObjectExpression': {
       const entries = node.properties.flatMap((property): [string, Value][] => {
-        if (property.type === 'SpreadElement') return [...(partsOf(b, of(property.argument))?.parts ?? unsupported(b, property))];
-        if (property.type === 'ObjectMethod' && property.kind !== 'method') b.fail('A worklet cannot hold a getter or a setter.');
+        if (property.type === 'SpreadElement')
+          return [...(partsOf(b, of(property.argument))?.parts ?? unsupported(b, property))];
+        if (property.type === 'ObjectMethod' && property.kind !== 'method')
+          b.fail('A worklet cannot hold a getter or a setter.');
         return [[keyOf(b, names, property), of(property.type === 'ObjectMethod' ? property : property.value)]];
       });
       return { kind: 'record', fields: new Map(entries) };
@@ -131,7 +146,9 @@ function logical(b: Builder, operator: string, left: Value, right: () => Value):
 export function keyOf(b: Builder, names: Names, { key, computed }: ObjectProperty | ObjectMethod): string {
   if (key.type === 'Identifier' && !computed) return key.name;
   const value = expression(b, names, key);
-  return value.kind === 'static' || value.kind === 'literal' ? String(value.value) : b.fail('A key must be a constant.');
+  return value.kind === 'static' || value.kind === 'literal'
+    ? String(value.value)
+    : b.fail('A key must be a constant.');
 }
 
 function newArray(b: Builder, { callee }: NewExpression, [size]: Value[]): Value {

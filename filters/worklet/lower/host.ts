@@ -21,7 +21,8 @@ export function fromHost(b: Builder, slot: Slot, name: string): Value {
   b.environment.assume(slot, signatureOf);
   if (typeof value === 'number') return { kind: 'host', slot };
   if (value instanceof ArrayArgument) return { kind: 'array', slot, name, access: 'gather', radius: 0 };
-  if (typeof value === 'bigint' || typeof value === 'symbol') b.fail(`A worklet cannot use "${name}", which is a ${typeof value}.`);
+  if (typeof value === 'bigint' || typeof value === 'symbol')
+    b.fail(`A worklet cannot use "${name}", which is a ${typeof value}.`);
   if (typeof value === 'object' && value) return { kind: 'object', slot, name };
   if (typeof value !== 'function') return known(value as Static['value']);
   return builtinFor(value) ?? closureOf(b, slot, name);
@@ -37,7 +38,11 @@ function closureOf(b: Builder, slot: Slot, name: string): Value {
   }
 }
 
-const constants: Record<string, Value> = { undefined: known(undefined), NaN: literal(NaN), Infinity: literal(Infinity) };
+const constants: Record<string, Value> = {
+  undefined: known(undefined),
+  NaN: literal(NaN),
+  Infinity: literal(Infinity),
+};
 
 /** What a function that did not go through the transform can use. */
 const alwaysKnown: Record<string, unknown> = { Math, Number, isNaN, isFinite, i32, u32, f32, f64 };

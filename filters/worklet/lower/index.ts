@@ -34,9 +34,15 @@ export function lower(worklet: Worklet, args: object): { program: Program; slots
     if (types.conflict) throw new WorkletError(types.conflict);
     const { program } = b;
     const used = prune(program.prologue, program.body);
-    return { program: { ...program, variables: program.variables.filter(({ id }) => used.has(id)) }, slots: environment.slots, values: environment.values };
+    return {
+      program: { ...program, variables: program.variables.filter(({ id }) => used.has(id)) },
+      slots: environment.slots,
+      values: environment.values,
+    };
   }
-  throw new WorkletError("The types of this worklet's variables do not settle. Convert their values with i32(x), u32(x) or f32(x).");
+  throw new WorkletError(
+    "The types of this worklet's variables do not settle. Convert their values with i32(x), u32(x) or f32(x).",
+  );
 }
 
 function lowerBody(b: Builder, { signature }: Worklet): void {
@@ -44,7 +50,11 @@ function lowerBody(b: Builder, { signature }: Worklet): void {
   b.position = { source: body.names.source, node: body.node };
   const args = Object.entries(signature).map(([name, declaration]) => [name, argument(b, name, declaration)] as const);
   const at = (['x', 'y', 'z'] as const).map((name) => [name, b.input(name)] as const);
-  inline(b, body, [{ kind: 'record', fields: new Map(args) }, b.input('item'), { kind: 'record', fields: new Map(at) }]);
+  inline(b, body, [
+    { kind: 'record', fields: new Map(args) },
+    b.input('item'),
+    { kind: 'record', fields: new Map(at) },
+  ]);
 }
 
 function argument(b: Builder, name: string, declaration: Declaration): Value {
@@ -54,12 +64,17 @@ function argument(b: Builder, name: string, declaration: Declaration): Value {
     throw new WorkletError(`The argument "${name}" must be ${expected}, not ${describe(value)}.`);
   };
   if (access === 'uniform') return value;
-  if (access === 'boolean') return value.kind === 'static' && typeof value.value === 'boolean' ? value : refuse('true or false');
+  if (access === 'boolean')
+    return value.kind === 'static' && typeof value.value === 'boolean' ? value : refuse('true or false');
   if (access === 'number' || access === 'constant') {
     if (value.kind !== 'host') refuse('a number');
     return access === 'number' ? value : specialise(b, value);
   }
   if (isUndefined(value)) return value;
   if (value.kind !== 'array') return refuse('a column');
-  return { ...value, access, radius: typeof declaration === 'object' && 'radius' in declaration ? declaration.radius : 0 };
+  return {
+    ...value,
+    access,
+    radius: typeof declaration === 'object' && 'radius' in declaration ? declaration.radius : 0,
+  };
 }

@@ -22,7 +22,10 @@ export function loopStatement(b: Builder, frame: Frame, node: Loop, label?: stri
       return statement(b, withJump(breaking, 'ContinueStatement', [undefined, label], next), node.body);
     });
 
-  const unrolled = node.type === 'ForOfStatement' ? listedValues(b, frame, node) : node.type === 'ForStatement' && countedValues(b, frame, node);
+  const unrolled =
+    node.type === 'ForOfStatement'
+      ? listedValues(b, frame, node)
+      : node.type === 'ForStatement' && countedValues(b, frame, node);
   if (unrolled) {
     const { path, copies } = b;
     b.copies *= unrolled.values.length;
@@ -44,7 +47,15 @@ export function loopStatement(b: Builder, frame: Frame, node: Loop, label?: stri
   if (init?.type === 'VariableDeclaration') statement(b, frame, init);
   else if (init) expression(b, frame.names, init);
   return loop(b, (end) => {
-    const check = (): Flow => (test ? branch(b, condition(b, frame.names, test), () => undefined, () => jump(b, end)) : undefined);
+    const check = (): Flow =>
+      test
+        ? branch(
+            b,
+            condition(b, frame.names, test),
+            () => undefined,
+            () => jump(b, end),
+          )
+        : undefined;
     if (node.type === 'DoWhileStatement') return void (trip(frame, end) ?? check());
     if (!(check() ?? trip(frame, end)) && update) expression(b, frame.names, update);
   });
@@ -62,7 +73,8 @@ function listedValues(b: Builder, { names }: Frame, { left, right }: ForOfStatem
 
 /** The counter's values in `for (let k = a; k < b; k += c)`, if they are constant and few. */
 function countedValues(b: Builder, { names }: Frame, { init, test, update, body }: ForStatement): Unrolled | undefined {
-  if (init?.type !== 'VariableDeclaration' || init.declarations.length !== 1 || test?.type !== 'BinaryExpression') return undefined;
+  if (init?.type !== 'VariableDeclaration' || init.declarations.length !== 1 || test?.type !== 'BinaryExpression')
+    return undefined;
   const [{ id, init: first }] = init.declarations;
   const isCounter = (node: Node) => id.type === 'Identifier' && node.type === 'Identifier' && node.name === id.name;
   if (id.type !== 'Identifier' || !first || !isCounter(test.left) || assignedNames(body).has(id.name)) return undefined;

@@ -43,7 +43,9 @@ const rounding = (op: Operator): NumericRule => onFloats((b, x) => b.op(op, x.ty
 function testExponent(b: Builder, x: Operand, op: 'gt' | 'lt'): Value {
   if (!isFloat(x.type)) return known(op === 'lt');
   if (x.type === 'f64') {
-    return op === 'gt' ? b.op('ne', 'bool', x, x) : b.op('lt', 'bool', b.op('abs', 'f64', x), constantOf('f64', Infinity));
+    return op === 'gt'
+      ? b.op('ne', 'bool', x, x)
+      : b.op('lt', 'bool', b.op('abs', 'f64', x), constantOf('f64', Infinity));
   }
   const size = b.op('and', 'i32', b.op('bitcast', 'i32', x), constantOf('i32', 0x7fffffff));
   return b.op(op, 'bool', size, constantOf('i32', 0x7f800000));
@@ -62,7 +64,12 @@ const extreme =
         const result = binary(b, op, best, next) as Operand;
         if (!isFloat(result.type) || (next.kind === 'literal' && !Number.isNaN(next.value))) return result;
         const candidate = convert(b, next, result.type);
-        return choose(b, isNotANumber(b, candidate), () => candidate, () => result) as Operand;
+        return choose(
+          b,
+          isNotANumber(b, candidate),
+          () => candidate,
+          () => result,
+        ) as Operand;
       });
 
 export function raise(b: Builder, base: Numeric, exponent: Numeric): Value {
@@ -81,14 +88,32 @@ export function mathRules(): [AnyFunction, NumericRule][] {
   const log = polynomial('log', logarithm);
   const sqrt: NumericRule = (b, x) => b.op('sqrt', floatTypeOf(b, x), ...asFloats(b, [x]));
   const as32Bits = (b: Builder, x: Numeric) => convert(b, toWhole(b, x, 'This function'), 'i32');
-  const supplied = ['asin', 'acos', 'atan', 'atan2', 'sinh', 'cosh', 'tanh', 'asinh', 'acosh', 'atanh', 'log2'] as const;
+  const supplied = [
+    'asin',
+    'acos',
+    'atan',
+    'atan2',
+    'sinh',
+    'cosh',
+    'tanh',
+    'asinh',
+    'acosh',
+    'atanh',
+    'log2',
+  ] as const;
   return [
     [Math.abs, (b, x) => (isUnsigned((x as Operand).type) ? x : b.op('abs', (x as Operand).type, x as Operand))],
     [Math.floor, rounding('floor')],
     [Math.ceil, rounding('ceil')],
     [Math.trunc, rounding('trunc')],
     [Math.round, onFloats((b, x) => callLibrary(b, round, [x]))],
-    [Math.sign, (b, x) => callLibrary(b, sign, [isUnsigned((x as Operand).type) ? convert(b, binary(b, 'min', x, literal(1)), 'i32') : x])],
+    [
+      Math.sign,
+      (b, x) =>
+        callLibrary(b, sign, [
+          isUnsigned((x as Operand).type) ? convert(b, binary(b, 'min', x, literal(1)), 'i32') : x,
+        ]),
+    ],
     [Math.fround, (b, x) => convert(b, x, 'f32')],
     [Math.min, extreme('min')],
     [Math.max, extreme('max')],
@@ -104,7 +129,10 @@ export function mathRules(): [AnyFunction, NumericRule][] {
       Math.hypot,
       (b, ...args) => {
         const squares = asFloats(b, args).map((x) => b.op('mul', x.type, x, x));
-        return sqrt(b, squares.reduce((sum, square) => b.op('add', sum.type, sum, square)));
+        return sqrt(
+          b,
+          squares.reduce((sum, square) => b.op('add', sum.type, sum, square)),
+        );
       },
     ],
     [Math.imul, (b, x, y) => b.op('mul', 'i32', as32Bits(b, x), as32Bits(b, y))],

@@ -12,7 +12,8 @@ const MAX_HOST_LIST = 64;
 const listLength = (value: ArrayLike<unknown>): number | undefined =>
   Array.isArray(value) || ArrayBuffer.isView(value) ? value.length : undefined;
 
-const keysOf = (value: object): string | undefined => (isPlainData(value) ? JSON.stringify(Object.keys(value)) : undefined);
+const keysOf = (value: object): string | undefined =>
+  isPlainData(value) ? JSON.stringify(Object.keys(value)) : undefined;
 
 export function member(b: Builder, value: Value, name: string): Value {
   const { environment } = b;
@@ -29,13 +30,18 @@ export function member(b: Builder, value: Value, name: string): Value {
     const lane = ['x', 'y', 'z', 'w'].indexOf(name);
     if (lane >= 0) return lane < lanesOf(value.type) ? b.lane(value, lane) : UNDEFINED;
   }
+  if (value.kind === 'tuple' && /^[xyzw]$/.test(name)) return UNDEFINED;
   if (name === 'length') {
     if (value.kind === 'tuple') return literal(value.items.length);
     if (value.kind === 'scratch') return literal(value.scratch.length);
     if (value.kind === 'array') return { kind: 'host', slot: environment.member(value.slot, 'length') };
   }
   if (value === builtinFor(Number)) {
-    return fromHost(b, environment.slot(`Number.${name}`, () => Number[name as 'EPSILON']), `Number.${name}`);
+    return fromHost(
+      b,
+      environment.slot(`Number.${name}`, () => Number[name as 'EPSILON']),
+      `Number.${name}`,
+    );
   }
   return b.fail(`A worklet cannot read "${name}" of ${describe(value)}.`);
 }
@@ -50,7 +56,9 @@ export function partsOf(b: Builder, value: Value): { isTuple: boolean; parts: Re
   }
   let keys = length === undefined ? undefined : Array.from({ length }, (_, index) => String(index));
   if (value.kind === 'object') keys ??= JSON.parse(b.environment.assume(value.slot, keysOf) ?? 'null') as string[];
-  return keys ? { isTuple: length !== undefined, parts: new Map(keys.map((key) => [key, member(b, value, key)])) } : undefined;
+  return keys
+    ? { isTuple: length !== undefined, parts: new Map(keys.map((key) => [key, member(b, value, key)])) }
+    : undefined;
 }
 
 export const fromParts = (isTuple: boolean, parts: ReadonlyMap<string, Value>): Value =>

@@ -26,7 +26,12 @@ export function choose(b: Builder, condition: Value, whenTrue: () => Value, when
 
   if (yes.length + no.length <= CHEAP && [...yes, ...no].every(canRunAnyway)) {
     b.emit(...yes, ...no);
-    return merge(b, [branches[0].result, branches[1].result], (_, lower) => lower(), (x, y) => select(b, test, x, y));
+    return merge(
+      b,
+      [branches[0].result, branches[1].result],
+      (_, lower) => lower(),
+      (x, y) => select(b, test, x, y),
+    );
   }
   const result = merge(b, [branches[0].result, branches[1].result], within, (...operands) => {
     const target = b.variable(operands[0].type);
@@ -52,18 +57,29 @@ function merge(
   const [x, y] = values;
   if (x === y || (x.kind === 'static' && y.kind === 'static' && x.value === y.value)) return x;
   const vector = values.filter(isOperand).find(({ type }) => isVector(type));
-  if (vector) return combine(within(0, () => toVector(b, x, vector.type)), within(1, () => toVector(b, y, vector.type)));
+  if (vector)
+    return combine(
+      within(0, () => toVector(b, x, vector.type)),
+      within(1, () => toVector(b, y, vector.type)),
+    );
 
   const [first, second] = values.map((value) => partsOf(b, value));
   if (first && second && [...first.parts.keys()].sort().join() === [...second.parts.keys()].sort().join()) {
-    const parts = [...first.parts].map(([key, part]) => [key, merge(b, [part, second.parts.get(key)!], within, combine)] as const);
+    const parts = [...first.parts].map(
+      ([key, part]) => [key, merge(b, [part, second.parts.get(key)!], within, combine)] as const,
+    );
     return fromParts(first.isTuple, new Map(parts));
   }
   const need = commonNeed(b, x, y);
   if (!need) b.fail(`This gives ${describe(x)} in one case and ${describe(y)} in the other.`);
   if (need === 'mixed') {
-    b.types.conflict ??= b.locate('This gives a signed integer in one case and an unsigned one in the other. Convert them with i32(x) or u32(x).');
+    b.types.conflict ??= b.locate(
+      'This gives a signed integer in one case and an unsigned one in the other. Convert them with i32(x) or u32(x).',
+    );
   }
   const type = need === 'whole' || need === 'mixed' ? 'i32' : need;
-  return combine(within(0, () => convert(b, x, type)), within(1, () => convert(b, y, type)));
+  return combine(
+    within(0, () => convert(b, x, type)),
+    within(1, () => convert(b, y, type)),
+  );
 }

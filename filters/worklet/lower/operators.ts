@@ -6,7 +6,7 @@ import { type Builder, constantOf } from './builder.ts';
 import { callLibrary } from './calls.ts';
 import { commonNeed, convert, floatTypeOf, fold, type Numeric, numeric, toWhole, truthy } from './conversions.ts';
 import { raise } from './math.ts';
-import { isOperand, isUntyped, known, literal, type Value } from './values.ts';
+import { describe, isOperand, isUntyped, known, literal, type Value } from './values.ts';
 
 type Rule = readonly [onHost: (a: number, b: number) => number, lower: (b: Builder, x: Numeric, y: Numeric) => Value];
 
@@ -91,7 +91,11 @@ const rules: Record<string, Rule | undefined> = {
     (a, b) => a % b,
     (b, x, y) => {
       if (!areFloats(b, x, y)) return divideIntegers(b, 'rem', x, y);
-      return callLibrary(b, remainder, [x, y].map((value) => convert(b, value, floatTypeOf(b, x, y))));
+      return callLibrary(
+        b,
+        remainder,
+        [x, y].map((value) => convert(b, value, floatTypeOf(b, x, y))),
+      );
     },
   ],
   '**': [(a, b) => a ** b, (b, x, y) => raise(b, x, y)],
@@ -104,7 +108,9 @@ const rules: Record<string, Rule | undefined> = {
   quotient: [
     quotient,
     (b, x, y) => {
-      const whole = [x, y].map((value) => (isUntyped(value) && !areFloats(b, x, y) ? value : toWhole(b, value, 'quotient')));
+      const whole = [x, y].map((value) =>
+        isUntyped(value) && !areFloats(b, x, y) ? value : toWhole(b, value, 'quotient'),
+      );
       return divideIntegers(b, 'div', whole[0], whole[1]);
     },
   ],
@@ -126,7 +132,8 @@ const comparisons: Record<string, readonly [Comparison, (a: number, b: number) =
 
 function compareNumbers(b: Builder, op: Comparison, x: Numeric, y: Numeric): Value {
   const type = typeOfBoth(b, x, y);
-  const hasBothSigns = type === 'mixed' || (type === 'u64' && [x, y].some((value) => toWhole(b, value, 'This').type[0] === 'i'));
+  const hasBothSigns =
+    type === 'mixed' || (type === 'u64' && [x, y].some((value) => toWhole(b, value, 'This').type[0] === 'i'));
   if (!hasBothSigns) return b.op(op, 'bool', convert(b, x, type), convert(b, y, type));
   // A negative number is below every unsigned one.
   const unsigned = type === 'mixed' ? 'u32' : type;
@@ -134,7 +141,12 @@ function compareNumbers(b: Builder, op: Comparison, x: Numeric, y: Numeric): Val
   const signed = isUnsigned(left.type) ? right : left;
   const holdsIfNegative = op === 'ne' || op[0] === (signed === left ? 'l' : 'g');
   const sign = b.op(holdsIfNegative ? 'lt' : 'ge', 'bool', signed, convert(b, literal(0), signed.type));
-  return b.op(holdsIfNegative ? 'or' : 'and', 'bool', sign, b.op(op, 'bool', convert(b, left, unsigned), convert(b, right, unsigned)));
+  return b.op(
+    holdsIfNegative ? 'or' : 'and',
+    'bool',
+    sign,
+    b.op(op, 'bool', convert(b, left, unsigned), convert(b, right, unsigned)),
+  );
 }
 
 export function binary(b: Builder, operator: string, left: Value, right: Value): Value {
@@ -150,7 +162,10 @@ export function binary(b: Builder, operator: string, left: Value, right: Value):
   const [x, y] = [numeric(b, left), numeric(b, right)];
   if (!isUntyped(x) || !isUntyped(y)) return rule ? rule[1](b, x, y) : compareNumbers(b, comparison![0], x, y);
   if (rule) return fold(b, operator, rule[0], [x, y]);
-  return truthy(b, fold(b, operator, (first, second) => +comparison![1](first, second), [x, y]));
+  return truthy(
+    b,
+    fold(b, operator, (first, second) => +comparison![1](first, second), [x, y]),
+  );
 }
 
 export function not(b: Builder, value: Value): Value {
@@ -158,8 +173,15 @@ export function not(b: Builder, value: Value): Value {
   return test.kind === 'static' ? known(!test.value) : b.op('not', 'bool', test);
 }
 
+function typeName(value: Value): string {
+  if (value.kind === 'static') return typeof value.value;
+  const [, noun] = describe(value).split(' ');
+  return ['number', 'boolean', 'function'].includes(noun) ? noun : 'object';
+}
+
 export function unary(b: Builder, operator: string, value: Value): Value {
   if (operator === '!') return not(b, value);
+  if (operator === 'typeof') return known(typeName(value));
   if (operator === '~') return binary(b, '^', value, literal(-1));
   if (operator !== '+' && operator !== '-') b.fail(`A worklet cannot use the operator ${operator}.`);
   const number = numeric(b, value);

@@ -17,12 +17,20 @@ export function lookUp(b: Builder, names: Names, name: string): Value {
   return found.kind === 'place' ? read(b, found) : found;
 }
 
-function destructure(b: Builder, names: Names, pattern: Node, value: Value, bind: (target: Node, value: Value) => void): void {
+function destructure(
+  b: Builder,
+  names: Names,
+  pattern: Node,
+  value: Value,
+  bind: (target: Node, value: Value) => void,
+): void {
   b.position = { source: names.source, node: pattern };
   if (pattern.type === 'AssignmentPattern') {
     destructure(b, names, pattern.left, isUndefined(value) ? expression(b, names, pattern.right) : value, bind);
   } else if (pattern.type === 'ArrayPattern') {
-    pattern.elements.forEach((element, at) => element && destructure(b, names, element, loadIndexed(b, value, literal(at)), bind));
+    pattern.elements.forEach(
+      (element, at) => element && destructure(b, names, element, loadIndexed(b, value, literal(at)), bind),
+    );
   } else if (pattern.type === 'ObjectPattern') {
     for (const property of pattern.properties) {
       b.position = { source: names.source, node: property };
@@ -36,7 +44,11 @@ function destructure(b: Builder, names: Names, pattern: Node, value: Value, bind
 export function declare(b: Builder, names: Names, pattern: Node, initial: Value, changing?: ReadonlySet<string>): void {
   destructure(b, names, pattern, initial, (target, value) => {
     if (target.type !== 'Identifier') b.fail('A worklet cannot use this pattern.');
-    const canVary = isOperand(value) || isUntyped(value) || ['tuple', 'record', 'object'].includes(value.kind) || (value.kind === 'static' && typeof value.value !== 'string');
+    const canVary =
+      isOperand(value) ||
+      isUntyped(value) ||
+      ['tuple', 'record', 'object'].includes(value.kind) ||
+      (value.kind === 'static' && typeof value.value !== 'string');
     if (!changing?.has(target.name) || !canVary) return void names.own.set(target.name, value);
     const place = newPlace(b.site);
     if (!isUndefined(value)) assign(b, place, value, true);
@@ -54,10 +66,14 @@ export function reference(b: Builder, names: Names, typed: Node): { get(): Value
   };
   if (node.type === 'MemberExpression' && node.computed) {
     const [object, index] = [expression(b, names, node.object), expression(b, names, node.property)];
-    return { get: () => here(() => loadIndexed(b, object, index)), set: (value) => here(() => storeIndexed(b, object, index, value)) };
+    return {
+      get: () => here(() => loadIndexed(b, object, index)),
+      set: (value) => here(() => storeIndexed(b, object, index, value)),
+    };
   }
   if (node.type === 'ArrayPattern' || node.type === 'ObjectPattern') {
-    const set = (value: Value) => destructure(b, names, node, value, (target, part) => reference(b, names, target).set(part));
+    const set = (value: Value) =>
+      destructure(b, names, node, value, (target, part) => reference(b, names, target).set(part));
     return { get: () => b.fail('A pattern has no value.'), set };
   }
   b.position = position;

@@ -13,7 +13,9 @@ export function typeAt(b: Builder, site: string, value: Value, current?: Type): 
   const joined = b.types.record(site, need);
   if (!joined) b.fail(`This held another kind of value before, and cannot now hold ${describe(value)}.`);
   if (joined === 'mixed') {
-    b.types.conflict ??= b.locate('This is given both signed and unsigned integers. Convert them with i32(x) or u32(x).');
+    b.types.conflict ??= b.locate(
+      'This is given both signed and unsigned integers. Convert them with i32(x) or u32(x).',
+    );
   }
   return b.types.assume(site, need);
 }
@@ -33,7 +35,11 @@ export function assign(b: Builder, place: Place, value: Value, fresh = false): v
     place.parts = new Map([...found.parts.keys()].map((key) => [key, newPlace(`${place.site}.${key}`)]));
     place.isTuple = found.isTuple;
   }
-  if (!found || found.parts.size !== place.parts?.size || [...found.parts.keys()].some((key) => !place.parts!.has(key))) {
+  if (
+    !found ||
+    found.parts.size !== place.parts?.size ||
+    [...found.parts.keys()].some((key) => !place.parts!.has(key))
+  ) {
     b.fail('This must have the same members as the value that was here before.');
   }
   for (const [key, part] of found.parts) assign(b, place.parts.get(key)!, part, fresh);

@@ -58,9 +58,16 @@ export function statement(b: Builder, frame: Frame, node: Node, label?: string):
     case 'ExpressionStatement':
       return void expression(b, names, node.expression);
     case 'VariableDeclaration':
-      if (node.kind !== 'const' && node.kind !== 'let') b.fail(`A worklet declares variables with const and let, not ${node.kind}.`);
+      if (node.kind !== 'const' && node.kind !== 'let')
+        b.fail(`A worklet declares variables with const and let, not ${node.kind}.`);
       for (const { id, init } of node.declarations) {
-        declare(b, names, id, init ? expression(b, names, init) : UNDEFINED, node.kind === 'let' ? frame.changing : undefined);
+        declare(
+          b,
+          names,
+          id,
+          init ? expression(b, names, init) : UNDEFINED,
+          node.kind === 'let' ? frame.changing : undefined,
+        );
       }
       return undefined;
     case 'BlockStatement':
@@ -79,9 +86,14 @@ export function statement(b: Builder, frame: Frame, node: Node, label?: string):
     }
     case 'BreakStatement':
     case 'ContinueStatement':
-      return jump(b, frame.jumps.findLast(({ type, labels }) => type === node.type && labels.includes(node.label?.name))!.target);
+      return jump(
+        b,
+        frame.jumps.findLast(({ type, labels }) => type === node.type && labels.includes(node.label?.name))!.target,
+      );
     case 'LabeledStatement':
-      return block(b, (end) => statement(b, withJump(frame, 'BreakStatement', [node.label.name], end), node.body, node.label.name));
+      return block(b, (end) =>
+        statement(b, withJump(frame, 'BreakStatement', [node.label.name], end), node.body, node.label.name),
+      );
     case 'ForStatement':
     case 'ForOfStatement':
     case 'WhileStatement':
@@ -109,13 +121,21 @@ function switchStatement(b: Builder, outer: Frame, { discriminant, cases }: Swit
       for (const [at, { test }] of cases.entries()) {
         if (!test) continue;
         const matches = binary(b, '===', subject, expression(b, frame.names, test));
-        const flow = branch(b, matches, () => jump(b, starts[at]), () => undefined);
+        const flow = branch(
+          b,
+          matches,
+          () => jump(b, starts[at]),
+          () => undefined,
+        );
         if (flow) return flow;
       }
       return jump(b, starts[cases.findIndex(({ test }) => !test)] ?? end);
     };
     const upTo = (at: number): Flow =>
-      at < 0 ? tests() : (block(b, (start) => ((starts[at] = start), upTo(at - 1))) ?? statements(b, nested(frame), cases[at].consequent));
+      at < 0
+        ? tests()
+        : (block(b, (start) => ((starts[at] = start), upTo(at - 1))) ??
+          statements(b, nested(frame), cases[at].consequent));
     return upTo(cases.length - 1);
   });
 }

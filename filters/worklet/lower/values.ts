@@ -7,7 +7,9 @@ import type { FunctionNode } from '../syntax.ts';
 import type { Builder } from './builder.ts';
 
 /** A number without a type: it takes that of whatever it meets. A host number differs between dispatches. */
-export type Untyped = { readonly kind: 'literal'; readonly value: number } | { readonly kind: 'host'; readonly slot: Slot };
+export type Untyped =
+  | { readonly kind: 'literal'; readonly value: number }
+  | { readonly kind: 'host'; readonly slot: Slot };
 
 export interface Static {
   readonly kind: 'static';

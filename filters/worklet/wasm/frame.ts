@@ -26,7 +26,8 @@ export interface Sections {
   readonly margin?: number;
 }
 
-export const wasmType = (type: Type): string => (isVector(type) ? 'v128' : type === 'bool' ? 'i32' : type.replace('u', 'i'));
+export const wasmType = (type: Type): string =>
+  isVector(type) ? 'v128' : type === 'bool' ? 'i32' : type.replace('u', 'i');
 
 export const get = (name: string): string => `(local.get ${name})`;
 export const set = (name: string, value: string): string => `(local.set ${name} ${value})`;

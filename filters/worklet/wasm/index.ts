@@ -11,8 +11,11 @@ export function wasmSections(frame: Frame, program: Program): Sections {
   const body = [...prologue(undefined), ...program.body];
   const perFourItems = wide?.body(body);
   const upFront = (level: 'dispatch' | 'row') =>
-    scalar.statements(prologue(level)) + [...(wide?.splats[level] ?? [])].map(([value, name]) => set(name, value)).join('');
-  const steps = flatten(body).map(addressOf).map((address) => (address?.kind === 'own' && Math.abs(address.dx ?? 0)) || 0);
+    scalar.statements(prologue(level)) +
+    [...(wide?.splats[level] ?? [])].map(([value, name]) => set(name, value)).join('');
+  const steps = flatten(body)
+    .map(addressOf)
+    .map((address) => (address?.kind === 'own' && Math.abs(address.dx ?? 0)) || 0);
   return {
     perDispatch: upFront('dispatch'),
     perRow: upFront('row'),

@@ -28,7 +28,8 @@ const SIGNED_OPERATORS = new Set(['lt', 'le', 'gt', 'ge', 'div', 'rem', 'shr', '
 
 const suffixOf = (type: Scalar): string => (isUnsigned(type) || type === 'bool' ? '_u' : '_s');
 
-const nameOf = (op: Operator, type: Scalar): string => (!isFloat(type) && SIGNED_OPERATORS.has(op) ? op + suffixOf(type) : op);
+const nameOf = (op: Operator, type: Scalar): string =>
+  !isFloat(type) && SIGNED_OPERATORS.has(op) ? op + suffixOf(type) : op;
 
 function conversion(to: Scalar, from: Scalar, value: string): string {
   const [target, origin] = [wasmType(to), wasmType(from)];
@@ -68,7 +69,9 @@ export const splat = (type: Scalar, value: string): string =>
   `(${shapeOf(type)}.splat ${type === 'bool' ? `(i32.sub ${int(0)} ${value})` : value})`;
 
 export const fromLanes = (type: Scalar, lanes: readonly string[]): string =>
-  lanes.slice(1).reduce((vector, lane, at) => `(${shapeOf(type)}.replace_lane ${at + 1} ${vector} ${lane})`, splat(type, lanes[0]));
+  lanes
+    .slice(1)
+    .reduce((vector, lane, at) => `(${shapeOf(type)}.replace_lane ${at + 1} ${vector} ${lane})`, splat(type, lanes[0]));
 
 /** Undefined where WebAssembly has no such instruction. */
 export function simdInstruction(op: Operator, to: Scalar, from: Scalar, args: readonly string[]): string | undefined {

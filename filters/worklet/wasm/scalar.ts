@@ -1,5 +1,15 @@
 // Statements for one item at a time. A small vector occupies the lanes of one SIMD value.
-import { type Address, isVector, type Local, type Operand, type Operation, type OwnAddress, type Program, type Scalar, type Statement } from '../ir.ts';
+import {
+  type Address,
+  isVector,
+  type Local,
+  type Operand,
+  type Operation,
+  type OwnAddress,
+  type Program,
+  type Scalar,
+  type Statement,
+} from '../ir.ts';
 import { type Frame, get, int, plus, set, wasmType } from './frame.ts';
 import { constantText, fromLanes, loadOf, scalarInstruction, simdInstruction, storeOf } from './instructions.ts';
 
@@ -35,7 +45,10 @@ export class ScalarWriter {
   }
 
   math(name: string, type: Scalar, args: readonly string[]): string {
-    const result = this.#frame.callMath(name, args.map((arg) => scalarInstruction('convert', 'f64', type, [arg])));
+    const result = this.#frame.callMath(
+      name,
+      args.map((arg) => scalarInstruction('convert', 'f64', type, [arg])),
+    );
     return scalarInstruction('convert', type, 'f64', [result]);
   }
 
@@ -70,12 +83,14 @@ export class ScalarWriter {
       const { scratch, index } = address;
       const type = `${wasmType(scratch.type)}.${action}`;
       const offset = this.#scratchOffsets[scratch.id];
-      if (index.kind === 'constant') return `${type} offset=${offset + index.value * SCRATCH_VALUE_BYTES} ${get('$scratch')}`;
+      if (index.kind === 'constant')
+        return `${type} offset=${offset + index.value * SCRATCH_VALUE_BYTES} ${get('$scratch')}`;
       return `${type} offset=${offset} (i32.add ${get('$scratch')} (i32.mul ${this.operand(index)} ${int(SCRATCH_VALUE_BYTES)}))`;
     }
     const { id, type } = address.array;
     instruction ??= action === 'load' ? loadOf[type] : storeOf(type);
-    if (address.kind === 'indexed') return `${this.#frame.access(instruction, id)} ${this.#frame.address(id, this.operand(address.index))}`;
+    if (address.kind === 'indexed')
+      return `${this.#frame.access(instruction, id)} ${this.#frame.address(id, this.operand(address.index))}`;
     const { dx = 0 } = address;
     const room = dx < 0 ? `(i32.sub ${int(0)} ${get('$x')})` : plus(`(i32.sub ${get('$nx')} ${get('$x')})`, -1);
     const step = dx && scalarInstruction(dx < 0 ? 'max' : 'min', 'i32', 'i32', [int(dx), room]);
@@ -90,7 +105,8 @@ export class ScalarWriter {
     if (operation.op === 'lane') return `(f32x4.extract_lane ${operation.lane} ${args[0]})`;
     if (operation.op === 'math') return this.math(operation.name, type as Scalar, args);
     if (operation.op === 'atomic') {
-      const atomic = (name: string, ...values: string[]) => `(${this.#access('load', operation.address, `i32.atomic.${name}`)} ${values.join(' ')})`;
+      const atomic = (name: string, ...values: string[]) =>
+        `(${this.#access('load', operation.address, `i32.atomic.${name}`)} ${values.join(' ')})`;
       const { name } = operation;
       if (name !== 'min' && name !== 'max') return atomic(name === 'exchange' ? 'rmw.xchg' : `rmw.${name}`, args[0]);
       const [old, better] = [`$v${id}`, this.#frame.local('i32')];
@@ -100,8 +116,13 @@ export class ScalarWriter {
         (br_if 1 (i32.eq ${get(better)} ${get(old)}))
         (br_if 0 (i32.ne ${atomic('rmw.cmpxchg', get(old), get(better))} ${get(old)})))) ${get(old)})`;
     }
-    if (operation.op === 'vector') return args.every((arg) => arg === args[0]) ? `(f32x4.splat ${args[0]})` : fromLanes('f32', [...args, args[2]].slice(0, 4));
+    if (operation.op === 'vector')
+      return args.every((arg) => arg === args[0])
+        ? `(f32x4.splat ${args[0]})`
+        : fromLanes('f32', [...args, args[2]].slice(0, 4));
     if (!isVector(type)) return scalarInstruction(operation.op, type, operation.args.at(-1)!.type as Scalar, args);
-    return operation.op === 'select' ? `(select ${args[1]} ${args[2]} ${args[0]})` : simdInstruction(operation.op, 'f32', 'f32', args)!;
+    return operation.op === 'select'
+      ? `(select ${args[1]} ${args[2]} ${args[0]})`
+      : simdInstruction(operation.op, 'f32', 'f32', args)!;
   }
 }

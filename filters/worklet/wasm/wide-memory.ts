@@ -18,7 +18,8 @@ export function loadLanes(frame: Frame, array: ArrayBinding, places: Places): st
   const bits = 8 * byteSizeOf(array.type);
   const [first, ...rest] = places;
   const packed = rest.reduce(
-    (vector, { address, after }, at) => `(${frame.access(`v128.load${bits}_lane`, array.id, after)} ${at + 1} ${address} ${vector})`,
+    (vector, { address, after }, at) =>
+      `(${frame.access(`v128.load${bits}_lane`, array.id, after)} ${at + 1} ${address} ${vector})`,
     `(${frame.access(bits === 32 ? 'v128.load32_zero' : `v128.load${bits}_splat`, array.id, first.after)} ${first.address})`,
   );
   return widen(array, packed);
@@ -31,7 +32,10 @@ export function loadOwn(frame: Frame, own: OwnAddress, address: string): string 
   const { array } = own;
   if (array.stride > 1) return loadLanes(frame, array, strided(own, address));
   const size = byteSizeOf(array.type);
-  return widen(array, `(${frame.access(size === 4 ? 'v128.load' : `v128.load${32 * size}_zero`, array.id)} ${address})`);
+  return widen(
+    array,
+    `(${frame.access(size === 4 ? 'v128.load' : `v128.load${32 * size}_zero`, array.id)} ${address})`,
+  );
 }
 
 export function storeOwn(frame: Frame, own: OwnAddress, address: string, value: string): string {
@@ -42,8 +46,15 @@ export function storeOwn(frame: Frame, own: OwnAddress, address: string, value: 
   const storeLane = (bits: number, after: number, lane: number, vector: string) =>
     `(${frame.access(`v128.store${bits}_lane`, array.id, after)} ${lane} ${address} ${vector})`;
   if (array.stride > 1) {
-    return set(held, value) + strided(own, address).map(({ after }, lane) => storeLane(8 * size, after, (lane * 4) / size, get(held))).join('');
+    return (
+      set(held, value) +
+      strided(own, address)
+        .map(({ after }, lane) => storeLane(8 * size, after, (lane * 4) / size, get(held)))
+        .join('')
+    );
   }
   const lowBytes = Array.from({ length: 16 }, (_, byte) => (4 * Math.floor(byte / size) + (byte % size)) % 16);
-  return set(held, value) + storeLane(32 * size, 0, 0, `(i8x16.shuffle ${lowBytes.join(' ')} ${get(held)} ${get(held)})`);
+  return (
+    set(held, value) + storeLane(32 * size, 0, 0, `(i8x16.shuffle ${lowBytes.join(' ')} ${get(held)} ${get(held)})`)
+  );
 }

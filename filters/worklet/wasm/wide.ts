@@ -32,7 +32,9 @@ export function canWiden(program: Program): boolean {
     program.scratches.length === 0 &&
     !uses64Bits(program) &&
     program.arrays.every(({ written, access }) => !written || access === 'element') &&
-    !statements.some((loop) => loop.kind === 'loop' && flatten(loop.body).some((inner) => addressOf(inner)?.kind === 'indexed'))
+    !statements.some(
+      (loop) => loop.kind === 'loop' && flatten(loop.body).some((inner) => addressOf(inner)?.kind === 'indexed'),
+    )
   );
 }
 
@@ -67,7 +69,10 @@ export class WideWriter {
     if (!isVector(operand.type)) component = 0;
     if (operand.kind === 'local' && !operand.invariant) return get(this.#name(operand, component));
     const whole = this.#scalar.operand(operand);
-    const value = splat(scalarOf(operand.type), isVector(operand.type) ? `(f32x4.extract_lane ${component} ${whole})` : whole);
+    const value = splat(
+      scalarOf(operand.type),
+      isVector(operand.type) ? `(f32x4.extract_lane ${component} ${whole})` : whole,
+    );
     const splats = this.splats[(operand.kind === 'local' && operand.invariant) || 'dispatch'];
     if (!splats.has(value)) splats.set(value, this.#frame.local('v128'));
     return get(splats.get(value)!);
@@ -93,27 +98,39 @@ export class WideWriter {
     const frame = this.#frame;
     const active = get(ACTIVE);
     const eachComponent = (target: Local, value: (component: number) => string) =>
-      LANES.slice(0, lanesOf(target.type)).map((component) => set(this.#name(target, component), value(component))).join('');
+      LANES.slice(0, lanesOf(target.type))
+        .map((component) => set(this.#name(target, component), value(component)))
+        .join('');
 
     switch (statement.kind) {
       case 'let':
-        return eachComponent(statement.target, (component) => this.#operation(statement.target, statement.value, component, masked));
+        return eachComponent(statement.target, (component) =>
+          this.#operation(statement.target, statement.value, component, masked),
+        );
       case 'assign':
         return eachComponent(statement.target, (component) => {
           const value = this.#operand(statement.value, component);
-          return masked && !statement.fresh ? `(v128.bitselect ${value} ${this.#operand(statement.target, component)} ${active})` : value;
+          return masked && !statement.fresh
+            ? `(v128.bitselect ${value} ${this.#operand(statement.target, component)} ${active})`
+            : value;
         });
       case 'store': {
         const { address: own } = statement;
         if (own.kind !== 'own') throw new Error('Only an element can be written four at a time.');
         const address = this.#scalar.ownAddress(own, 0);
         const value = this.#operand(statement.value);
-        return storeOwn(frame, own, address, masked ? `(v128.bitselect ${value} ${loadOwn(frame, own, address)} ${active})` : value);
+        return storeOwn(
+          frame,
+          own,
+          address,
+          masked ? `(v128.bitselect ${value} ${loadOwn(frame, own, address)} ${active})` : value,
+        );
       }
       case 'if': {
         const test = this.#operand(statement.test);
         const [others, done] = [frame.local('v128'), frame.local('v128')];
-        const branch = (body: Statement[]) => (body.length > 0 ? `(if ${anyOf(active)} (then ${this.#statements(body, true)}))` : '');
+        const branch = (body: Statement[]) =>
+          body.length > 0 ? `(if ${anyOf(active)} (then ${this.#statements(body, true)}))` : '';
         const before = masked ? active : ALL;
         return `${set(others, `(v128.andnot ${before} ${test})`)} ${set(ACTIVE, masked ? `(v128.and ${active} ${test})` : test)}
           ${branch(statement.whenTrue)} ${set(done, active)} ${set(ACTIVE, get(others))}
@@ -129,7 +146,10 @@ export class WideWriter {
         return `${set(parked, NONE)} ${body} ${set(ACTIVE, `(v128.or ${active} ${get(parked)})`)}`;
       }
       case 'exit':
-        return set(`$parked${statement.label}`, `(v128.or ${get(`$parked${statement.label}`)} ${active})`) + set(ACTIVE, NONE);
+        return (
+          set(`$parked${statement.label}`, `(v128.or ${get(`$parked${statement.label}`)} ${active})`) +
+          set(ACTIVE, NONE)
+        );
       case 'fault':
         return `(return ${int(statement.site + 1)})`;
     }
@@ -138,19 +158,30 @@ export class WideWriter {
   #operation(target: Local, operation: Operation, component: number, masked: boolean): string {
     const type = scalarOf(target.type);
     const byLane = (compute: (args: string[]) => string) =>
-      fromLanes(type, LANES.map((lane) => compute((operation as { args: readonly Operand[] }).args.map((arg) => this.#lane(arg, lane)))));
+      fromLanes(
+        type,
+        LANES.map((lane) =>
+          compute((operation as { args: readonly Operand[] }).args.map((arg) => this.#lane(arg, lane))),
+        ),
+      );
 
     switch (operation.op) {
       case 'input':
         return `(i32x4.add (i32x4.splat ${get(`$${operation.name}`)}) (v128.const i32x4 0 1 2 3))`;
       case 'load': {
         const { address } = operation;
-        if (address.kind === 'own') return loadOwn(this.#frame, address, this.#scalar.ownAddress(address, address.dx ?? 0));
+        if (address.kind === 'own')
+          return loadOwn(this.#frame, address, this.#scalar.ownAddress(address, address.dx ?? 0));
         if (address.kind === 'scratch') break;
         // An inactive lane's index may be anything.
         const index = this.#frame.local('v128');
-        const indices = masked ? `(v128.and ${this.#operand(address.index)} ${get(ACTIVE)})` : this.#operand(address.index);
-        const places = LANES.map((lane) => ({ address: this.#frame.address(address.array.id, `(i32x4.extract_lane ${lane} ${get(index)})`), after: 0 }));
+        const indices = masked
+          ? `(v128.and ${this.#operand(address.index)} ${get(ACTIVE)})`
+          : this.#operand(address.index);
+        const places = LANES.map((lane) => ({
+          address: this.#frame.address(address.array.id, `(i32x4.extract_lane ${lane} ${get(index)})`),
+          after: 0,
+        }));
         return `(block (result v128) ${set(index, indices)} ${loadLanes(this.#frame, address.array, places)})`;
       }
       case 'uniform':
@@ -169,7 +200,14 @@ export class WideWriter {
           return simdShift(op, type, this.#operand(args[0]), this.#scalar.operand(last));
         }
         const from = scalarOf(last.type);
-        return simdInstruction(op, type, from, args.map((arg) => this.#operand(arg, component))) ?? byLane((lanes) => scalarInstruction(op, type, from, lanes));
+        return (
+          simdInstruction(
+            op,
+            type,
+            from,
+            args.map((arg) => this.#operand(arg, component)),
+          ) ?? byLane((lanes) => scalarInstruction(op, type, from, lanes))
+        );
       }
     }
     throw new Error(`${operation.op} cannot run four at a time.`);

@@ -42,10 +42,17 @@ export class Frame {
 
   load(array: number, index: string): string {
     const { type, bits, first, word, shift, storage } = this.#describe(array);
-    const read = this.#onWord(storage, word, (place) => `return bitcast<${type}>(${this.#isAtomic(storage) ? `atomicLoad(&${place})` : place});`);
+    const read = this.#onWord(
+      storage,
+      word,
+      (place) => `return bitcast<${type}>(${this.#isAtomic(storage) ? `atomicLoad(&${place})` : place});`,
+    );
     const whole = this.define(`word${array}`, `(at: u32) -> ${type} { ${read} }`);
     const isSigned = this.#kernel.arrays[array].type[0] === 'i';
-    const value = bits === 32 ? `${whole}(at)` : `i32(extractBits(bitcast<${isSigned ? 'i32' : 'u32'}>(${whole}(at)), ${shift}, ${bits}u))`;
+    const value =
+      bits === 32
+        ? `${whole}(at)`
+        : `i32(extractBits(bitcast<${isSigned ? 'i32' : 'u32'}>(${whole}(at)), ${shift}, ${bits}u))`;
     return `${this.define(`load${array}`, `(index: u32) -> ${type} { let at = ${first} + index; return ${value}; }`)}(${index})`;
   }
 
@@ -53,7 +60,10 @@ export class Frame {
     const { type, bits, first, word, shift, storage } = this.#describe(array);
     const stored = this.#wordType(storage);
     const write = this.#onWord(storage, word, (place) => {
-      if (bits === 32) return this.#isAtomic(storage) ? `atomicStore(&${place}, bitcast<${stored}>(value));` : `${place} = bitcast<u32>(value);`;
+      if (bits === 32)
+        return this.#isAtomic(storage)
+          ? `atomicStore(&${place}, bitcast<${stored}>(value));`
+          : `${place} = bitcast<u32>(value);`;
       // Other threads own the rest of the word.
       const mask = `${2 ** bits - 1}u`;
       return `atomicAnd(&${place}, ${stored}(~(${mask} << ${shift}))); atomicOr(&${place}, ${stored}((u32(value) & ${mask}) << ${shift}));`;
@@ -64,15 +74,28 @@ export class Frame {
   atomic(name: string, array: number, index: string, value: string): string {
     const { type, first, word, storage } = this.#describe(array);
     const operation = `atomic${name[0].toUpperCase()}${name.slice(1)}`;
-    const update = this.#onWord(storage, word, (place) => `return ${type}(${operation}(&${place}, ${this.#wordType(storage)}(value)));`);
+    const update = this.#onWord(
+      storage,
+      word,
+      (place) => `return ${type}(${operation}(&${place}, ${this.#wordType(storage)}(value)));`,
+    );
     return `${this.define(`${operation}${array}`, `(index: u32, value: ${type}) -> ${type} { let at = ${first} + index; ${update} }`)}(${index}, ${value})`;
   }
 
-  shader({ main, directives = '', declarations = '', builtins = '' }: Partial<Record<'main' | 'directives' | 'declarations' | 'builtins', string>>): string {
+  shader({
+    main,
+    directives = '',
+    declarations = '',
+    builtins = '',
+  }: Partial<Record<'main' | 'directives' | 'declarations' | 'builtins', string>>): string {
     const bindings = this.#layout.pageCounts.flatMap((pages, storage) => {
       const mode = this.#arraysIn(storage).some(({ written }) => written) ? 'read_write' : 'read';
       const element = this.#isAtomic(storage) ? `atomic<${this.#wordType(storage)}>` : 'u32';
-      return Array.from({ length: pages }, (_, page) => [`page${storage}_${page}`, `storage, ${mode}`, `array<${element}>`]);
+      return Array.from({ length: pages }, (_, page) => [
+        `page${storage}_${page}`,
+        `storage, ${mode}`,
+        `array<${element}>`,
+      ]);
     });
     bindings.unshift(['parameters', 'uniform', `array<vec4u, ${parameterWords(this.#kernel) / 4}>`]);
     if (this.#kernel.faults.length > 0) bindings.push(['fault', 'storage, read_write', 'atomic<u32>']);
@@ -94,7 +117,14 @@ ${main}
     return `parameters[${at >> 2}][${at & 3}]`;
   }
 
-  #describe(array: number): { type: Scalar; bits: number; storage: number; first: string; word: string; shift: string } {
+  #describe(array: number): {
+    type: Scalar;
+    bits: number;
+    storage: number;
+    first: string;
+    word: string;
+    shift: string;
+  } {
     const { type } = this.#kernel.arrays[array];
     const perWord = 4 / byteSizeOf(type);
     return {

@@ -1,6 +1,18 @@
 // A program as WGSL.
 import { floatBits } from '../intrinsics.ts';
-import { type Address, flatten, isFloat, isVector, lanesOf, type Operand, type Operation, type Operator, type Program, type Statement, type Type } from '../ir.ts';
+import {
+  type Address,
+  flatten,
+  isFloat,
+  isVector,
+  lanesOf,
+  type Operand,
+  type Operation,
+  type Operator,
+  type Program,
+  type Statement,
+  type Type,
+} from '../ir.ts';
 import type { Frame } from './frame.ts';
 
 // oxfmt-ignore
@@ -9,7 +21,11 @@ const infix: Partial<Record<Operator, string>> = {
   eq: '==', lt: '<', le: '<=', gt: '>', ge: '>=',
 };
 
-const functionNames: Partial<Record<Operator, string>> = { popcnt: 'countOneBits', clz: 'countLeadingZeros', ctz: 'countTrailingZeros' };
+const functionNames: Partial<Record<Operator, string>> = {
+  popcnt: 'countOneBits',
+  clz: 'countLeadingZeros',
+  ctz: 'countTrailingZeros',
+};
 
 const wgslType = (type: Type): string => (isVector(type) ? `vec${lanesOf(type)}f` : type);
 
@@ -45,7 +61,10 @@ class Writer {
   #operand(operand: Operand): string {
     if (operand.kind === 'local') return `v${operand.id}`;
     const { type, value } = operand;
-    const text = type === 'bool' ? String(!!value) : `bitcast<${type}>(${(type === 'f32' ? floatBits(value) : value) >>> 0}u | zero)`;
+    const text =
+      type === 'bool'
+        ? String(!!value)
+        : `bitcast<${type}>(${(type === 'f32' ? floatBits(value) : value) >>> 0}u | zero)`;
     if (!this.#constants.has(text)) this.#constants.set(text, `c${this.#constants.size}`);
     return this.#constants.get(text)!;
   }
@@ -63,7 +82,9 @@ class Writer {
       case 'store': {
         const { address } = statement;
         const [index, value] = [this.#index(address), this.#operand(statement.value)];
-        return address.kind === 'scratch' ? `s${address.scratch.id}[${index}] = ${value};` : this.#frame.store(address.array.id, index, value);
+        return address.kind === 'scratch'
+          ? `s${address.scratch.id}[${index}] = ${value};`
+          : this.#frame.store(address.array.id, index, value);
       }
       case 'if':
         return `if (${this.#operand(statement.test)}) {\n${this.#statements(statement.whenTrue)}\n} else {\n${this.#statements(statement.whenFalse)}\n}`;
@@ -83,7 +104,9 @@ class Writer {
     this.#open.push(label);
     const text = this.#statements(body);
     this.#open.pop();
-    const outward = new Set(flatten(body).flatMap((inner) => (inner.kind === 'exit' && this.#open.includes(inner.label) ? inner.label : [])));
+    const outward = new Set(
+      flatten(body).flatMap((inner) => (inner.kind === 'exit' && this.#open.includes(inner.label) ? inner.label : [])),
+    );
     return [
       this.#flagged.has(label) ? `left${label} = false;` : '',
       // WGSL rejects a loop that it can see never ends.
@@ -104,13 +127,20 @@ class Writer {
     if (operation.op === 'uniform') return this.#frame.uniform(operation.index);
     if (operation.op === 'load') {
       const { address } = operation;
-      return address.kind === 'scratch' ? `s${address.scratch.id}[${this.#index(address)}]` : this.#frame.load(address.array.id, this.#index(address));
+      return address.kind === 'scratch'
+        ? `s${address.scratch.id}[${this.#index(address)}]`
+        : this.#frame.load(address.array.id, this.#index(address));
     }
     const args = operation.args.map((arg) => this.#operand(arg));
     const [a, b, c] = args;
     switch (operation.op) {
       case 'atomic':
-        return this.#frame.atomic(operation.name, (operation.address as Extract<Address, { array: unknown }>).array.id, this.#index(operation.address), a);
+        return this.#frame.atomic(
+          operation.name,
+          (operation.address as Extract<Address, { array: unknown }>).array.id,
+          this.#index(operation.address),
+          a,
+        );
       case 'lane':
         return `${a}[${operation.lane}]`;
       case 'math':
@@ -137,9 +167,13 @@ class Writer {
         return isFloat(operation.args[0].type) ? `${this.#truncation(type)}(${a})` : `${type}(${a})`;
       case 'min':
       case 'max':
-        return isFloat(type) ? `select(${a}, ${b}, ${b} ${operation.op === 'min' ? '<' : '>'} ${a})` : `${operation.op}(${a}, ${b})`;
+        return isFloat(type)
+          ? `select(${a}, ${b}, ${b} ${operation.op === 'min' ? '<' : '>'} ${a})`
+          : `${operation.op}(${a}, ${b})`;
       default:
-        return infix[operation.op] ? `(${a} ${infix[operation.op]} ${b})` : `${functionNames[operation.op] ?? operation.op}(${a})`;
+        return infix[operation.op]
+          ? `(${a} ${infix[operation.op]} ${b})`
+          : `${functionNames[operation.op] ?? operation.op}(${a})`;
     }
   }
 

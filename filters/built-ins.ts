@@ -1,0 +1,4 @@
+// Each filter that is exported here is a method of Dataset and Pipeline.
+export { contour } from './contour/contour.ts';
+export { cast } from './field/cast.ts';
+export { atTime } from './time/at-time.ts';

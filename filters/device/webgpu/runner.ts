@@ -1,0 +1,117 @@
+// Compiles kernels for the way that their columns are bound, and dispatches them.
+import { byteSizeOf } from '../../worklet/element-types.ts';
+import type { Kernel } from '../../worklet/ir.ts';
+import { WorkletError } from '../../worklet/source.ts';
+import { Frame, parameterWords, WORKGROUP_SIZE } from '../../worklet/wgsl/frame.ts';
+import { GpuError, itemCount, type Launch } from '../device.ts';
+import { Scope } from '../scope.ts';
+import type { Storage } from '../storage.ts';
+import type { Commands } from './commands.ts';
+import type { Memory, Resident } from './memory.ts';
+
+export type Generate<K extends Kernel> = (frame: Frame, kernel: K) => string;
+
+interface Compiled {
+  readonly pipeline: GPUComputePipeline;
+  readonly layout: GPUBindGroupLayout;
+}
+
+const MAX_GROUPS_PER_AXIS = 65535;
+
+export const storagesOf = ({ columns }: Launch): Storage[] => [...new Set(columns.map(({ storage }) => storage))];
+
+export class Runner {
+  readonly #commands: Commands;
+  readonly #memory: Memory;
+  readonly #compiled = new WeakMap<Kernel, Map<string, Promise<Compiled>>>();
+
+  constructor(commands: Commands, memory: Memory) {
+    this.#commands = commands;
+    this.#memory = memory;
+  }
+
+  async run<K extends Kernel>(launch: Launch<K>, generate: Generate<K>): Promise<void> {
+    const { kernel } = launch;
+    if (kernel.faults.length === 0) return this.#dispatch(launch, generate, []);
+    const scope = new Scope();
+    try {
+      const fault = scope.zeros('int32', 1);
+      await this.#dispatch(launch, generate, [fault.storage]);
+      const [site] = await fault.read();
+      if (site) throw new WorkletError(kernel.faults[site - 1]);
+    } finally {
+      scope.release();
+    }
+  }
+
+  async #dispatch<K extends Kernel>(launch: Launch<K>, generate: Generate<K>, outputs: Storage[]): Promise<void> {
+    const commands = this.#commands;
+    const { kernel, columns } = launch;
+    commands.assertWorking();
+    const storages = storagesOf(launch);
+    const { pipeline, layout } = await this.#compile(launch, generate, storages);
+    storages.push(...outputs);
+    for (const storage of storages) await this.#memory.makeCurrent(storage);
+    for (const { id, written } of kernel.arrays) if (written) columns[id].storage.willWrite('gpu');
+    for (const storage of outputs) storage.willWrite('gpu');
+
+    const resources = [
+      commands.parameters(4 * parameterWords(kernel), (view, offset) => writeParameters(launch, view, offset)),
+      ...storages.flatMap(({ gpu }) => (gpu as Resident).pages.map(({ buffer }) => ({ buffer }))),
+    ];
+    const entries = resources.map((resource, binding) => ({ binding, resource }));
+    const groups = Math.ceil(itemCount(launch.shape) / WORKGROUP_SIZE);
+    const rows = Math.ceil(groups / MAX_GROUPS_PER_AXIS);
+    const pass = commands.pass();
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(0, commands.device.createBindGroup({ layout, entries }));
+    pass.dispatchWorkgroups(Math.ceil(groups / rows), rows);
+  }
+
+  #compile<K extends Kernel>(
+    { kernel, columns }: Launch<K>,
+    generate: Generate<K>,
+    storages: Storage[],
+  ): Promise<Compiled> {
+    const storageOf = columns.map(({ storage }) => storages.indexOf(storage));
+    const pageCounts = storages.map((storage) => this.#memory.pageCount(storage));
+    const key = `${storageOf.join()} ${pageCounts.join()}`;
+    let variants = this.#compiled.get(kernel);
+    if (!variants) this.#compiled.set(kernel, (variants = new Map()));
+    let compiled = variants.get(key);
+    if (!compiled) {
+      const frame = new Frame(kernel, { storageOf, pageCounts, wordsPerPage: this.#memory.bytesPerPage / 4 });
+      variants.set(key, (compiled = createPipeline(this.#commands.device, generate(frame, kernel))));
+    }
+    return compiled;
+  }
+}
+
+async function createPipeline(device: GPUDevice, code: string): Promise<Compiled> {
+  device.pushErrorScope('validation');
+  const module = device.createShaderModule({ code });
+  try {
+    const rejected = await device.popErrorScope();
+    if (rejected) throw new Error(rejected.message);
+    const pipeline = await device.createComputePipelineAsync({ layout: 'auto', compute: { module } });
+    return { pipeline, layout: pipeline.getBindGroupLayout(0) };
+  } catch (error) {
+    throw new GpuError(`The GPU could not compile a worklet: ${(error as Error).message}`);
+  }
+}
+
+function writeParameters({ kernel, columns, uniforms, shape }: Launch, view: DataView, offset: number): void {
+  const integers = [
+    ...shape,
+    itemCount(shape),
+    ...columns.map(({ byteOffset, type }) => byteOffset / byteSizeOf(type)),
+  ];
+  for (const [at, value] of integers.entries()) view.setInt32(offset + 4 * at, value, true);
+  for (const [at, value] of uniforms.entries()) {
+    view[kernel.uniforms[at].type === 'f32' ? 'setFloat32' : 'setInt32'](
+      offset + 4 * (integers.length + at),
+      value,
+      true,
+    );
+  }
+}

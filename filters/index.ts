@@ -1,0 +1,35 @@
+// The public names.
+import { read as readPlugin } from './io/read.ts';
+import { registerSource } from './pipeline.ts';
+import * as sources from './source/index.ts';
+
+/** Reads a dataset from a file. The format comes from the file. */
+export const read = registerSource(readPlugin);
+/** An image whose field is a function of x, y and z. It may return a number, a vector or a list. */
+export const fromFunction = registerSource(sources.fromFunction);
+/** ParaView's Wavelet, as the field `RTData`. */
+export const wavelet = registerSource(sources.wavelet);
+/** The tangle cube. Contour it at 0.5. */
+export const tangle = registerSource(sources.tangle);
+/** A surface that fills its volume. Contour it at 0. */
+export const gyroid = registerSource(sources.gyroid);
+/** One period of the Arnold-Beltrami-Childress flow, as the field `velocity`. */
+export const abcFlow = registerSource(sources.abcFlow);
+
+export { curvilinear, image, multiblock, polydata, rectilinear, unstructured } from './constructors.ts';
+export { CellType } from './data/cell-types.ts';
+export type { FieldInfo } from './data/describe.ts';
+export { chooseField, type FieldChoice, withFields } from './data/fields.ts';
+export { defineFilter } from './define-filter.ts';
+export { configure, type Settings } from './device/settings.ts';
+export { dispatch } from './dispatch.ts';
+export type { RunOptions } from './execute/evaluate.ts';
+export { type Control, slider } from './graph/control.ts';
+export { parameter } from './graph/parameters.ts';
+export { Dataset, Filterable, Pipeline } from './pipeline.ts';
+export * as primitives from './device/primitives/index.ts';
+export { stencil, uniform, type Values, type Worklet, worklet } from './worklet/define.ts';
+export * from './worklet/intrinsics.ts';
+export * from './worklet/lanes.ts';
+export { WorkletError } from './worklet/source.ts';
+export { cross, dot, loadVec3, magnitude, mix, normalize, storeVec3 } from './worklet/vectors.ts';
