@@ -8,7 +8,8 @@ import { collectIfDue } from '../device/handles.ts';
 import { Scope } from '../device/scope.ts';
 import { setting } from '../device/settings.ts';
 import { type CallPlan, mapLeaves, type Plan, type Source } from '../graph/node.ts';
-import { type Filter, isFilter, type Request } from '../graph/plugin.ts';
+import type { Parameters } from '../graph/parameters.ts';
+import { type Filter, type FilterContext, isFilter, type Request } from '../graph/plugin.ts';
 import { cached, remember } from './cache.ts';
 
 export interface RunOptions {
@@ -90,13 +91,15 @@ async function versionsOf(plan: Plan | undefined): Promise<unknown> {
 function run(plan: CallPlan, request: Request, options: RunOptions, into: Scope): Promise<Data> {
   const { plugin } = plan.node;
   const progress = progressOf(plugin.name, options);
+  const inputAt = (time: number, holder: Scope) =>
+    evaluate(plan.input!, { ...inputRequest(plugin as Filter, request, plan.values as Values), time }, options, holder);
 
   return attemptWithInputs(plan, request, options, async (input, parameters) => {
     const start = performance.now();
     const workload = isFilter(plugin) ? workloadOf(plugin, input!, parameters) : plugin.workload?.(parameters);
     const result = await withDevice(workload, progress, async (compute) => {
       const made = isFilter(plugin)
-        ? await applyFilter(plugin, input!, compute, parameters, request)
+        ? await applyFilter(plugin, input!, { compute, parameters, request, inputAt })
         : await plugin.run({ compute, parameters, request });
       const data = {
         times: input?.times,
@@ -167,17 +170,12 @@ function workloadOf(filter: Filter, input: Data, parameters: Values): Workload |
   };
 }
 
-async function applyFilter(
-  filter: Filter,
-  input: Data,
-  compute: Compute,
-  parameters: Values,
-  request: Request,
-): Promise<Data> {
+async function applyFilter(filter: Filter, input: Data, context: FilterContext<Parameters>): Promise<Data> {
+  const { compute } = context;
   if (input.grid.kind !== 'multiblock' || filter.blocks === 'together') {
     const work = compute.child();
     try {
-      const made = await filter.run(input, { compute: work, parameters, request });
+      const made = await filter.run(input, { ...context, compute: work });
       hold(made, compute);
       return { axisUnits: input.axisUnits, ...made };
     } finally {
@@ -186,7 +184,7 @@ async function applyFilter(
   }
   const blocks = [];
   for (const { name, data } of input.grid.blocks) {
-    blocks.push({ name, data: data && (await applyFilter(filter, data, compute, parameters, request)) });
+    blocks.push({ name, data: data && (await applyFilter(filter, data, context)) });
   }
   return { ...input, grid: { kind: 'multiblock', blocks }, notes: undefined };
 }

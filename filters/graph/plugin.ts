@@ -3,6 +3,7 @@ import type { Data } from '../data/data.ts';
 import type { Grid, SingleGrid } from '../data/grids.ts';
 import type { Workload } from '../device/choose.ts';
 import type { Compute } from '../device/compute.ts';
+import type { Scope } from '../device/scope.ts';
 import type { Parameter, Parameters } from './parameters.ts';
 
 /** What is asked of a node. A source may give more than this, and never less. */
@@ -26,6 +27,11 @@ export interface Context<P extends Parameters> {
   readonly compute: Compute;
   readonly parameters: ValuesOf<P>;
   readonly request: Request;
+}
+
+export interface FilterContext<P extends Parameters> extends Context<P> {
+  /** Computes the whole input at another of its times. `holder` holds that step: release it when the step is done with. */
+  readonly inputAt: (time: number, holder: Scope) => Promise<Data>;
 }
 
 interface Plugin<P extends Parameters, Positional extends readonly string[]> {
@@ -61,7 +67,7 @@ export interface FilterPlugin<
   request?(request: Request, parameters: ValuesOf<P>): Request;
   /** What `auto` weighs, or undefined for a filter that needs no device. Default: a light pass over the input. */
   workload?(input: Data<G>, parameters: ValuesOf<P>): Workload | undefined;
-  run(input: Data<G>, context: Context<P>): Promise<Data>;
+  run(input: Data<G>, context: FilterContext<P>): Promise<Data>;
 }
 
 export type Filter<
