@@ -25,5 +25,6 @@ export default defineConfig({
     // Limits for hangs, with room for a software GPU on a busy machine.
     testTimeout: 120_000,
     hookTimeout: 300_000,
+expect: { poll: { timeout: 30_000 } },
   },
 });

@@ -56,7 +56,11 @@ export class Panel {
     const footer = element('div', { className: 'isoflux-footer' }, this.#caption, this.status, this.#tools);
     this.node.append(this.#frame, this.#error, this.#curves, this.controls.node, footer);
     // Keys belong to the input that has the focus, not to the notebook's shortcuts.
-    this.node.dataset.lmSuppressShortcuts = 'true';
+    // Those match the focused element itself, so marking an ancestor would not do.
+    this.node.addEventListener(
+      'focusin',
+      ({ target }) => ((target as HTMLElement).dataset.lmSuppressShortcuts = 'true'),
+    );
   }
 
   get scene(): Scene | undefined {

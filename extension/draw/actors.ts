@@ -6,9 +6,16 @@ import vtkMapper from '@kitware/vtk.js/Rendering/Core/Mapper';
 import { Representation } from '@kitware/vtk.js/Rendering/Core/Property/Constants';
 import vtkTexture from '@kitware/vtk.js/Rendering/Core/Texture';
 import { distinctColor } from '../../filters/scene/colormaps.ts';
-import { pictureMesh, type Appearance, type Mesh, type Raster } from '../../filters/scene/scene.ts';
+import {
+  pictureMesh,
+  triple,
+  type Appearance,
+  type Mesh,
+  type Raster,
+  type Triple,
+} from '../../filters/scene/scene.ts';
 import { colorTable, palette, parseColor } from './colors.ts';
-import type { Prop } from './prop.ts';
+import { hullOf, type Prop } from './prop.ts';
 
 const representations = {
   surface: Representation.SURFACE,
@@ -33,7 +40,10 @@ export function meshProp(mesh: Mesh, appearance: Appearance, layerIndex: number)
 
   const actor = vtkActor.newInstance();
   actor.setMapper(mapper);
-  const lit = appearance.lit && appearance.style === 'surface' && (mesh.triangles ?? mesh.polygons) !== undefined;
+  const lit =
+    appearance.lit &&
+    (mesh.triangles ?? mesh.polygons) !== undefined &&
+    (appearance.style === 'surface' || !!mesh.normals);
   const property = actor.getProperty();
   property.setColor(legend ? [1, 1, 1] : parseColor(appearance.color ?? distinctColor(layerIndex)));
   property.set({
@@ -42,12 +52,14 @@ export function meshProp(mesh: Mesh, appearance: Appearance, layerIndex: number)
     edgeVisibility: appearance.edges,
     edgeColor: [0.1, 0.12, 0.16],
     lighting: lit,
-    ...(lit && { ambient: 0.16, diffuse: 0.84, specular: 0.22, specularPower: 36, specularColor: [1, 1, 1] }),
+    ...(lit && { ambient: 0.22, diffuse: 0.84, specular: 0.22, specularPower: 36, specularColor: [1, 1, 1] }),
   });
+  const { bounds, hull } = extentOf(mesh);
   return {
     actor,
     appearance,
-    bounds: polyData.getBounds().map((bound, side) => bound + mesh.origin[side >> 1]),
+    bounds,
+    hull,
     prepare(space, pixelRatio) {
       actor.setPosition(...space.toScene(mesh.origin));
       actor.setScale(...space.scale);
@@ -74,6 +86,31 @@ export function pictureProp(raster: Raster, appearance: Appearance): Prop {
   prop.actor.addTexture(texture);
   prop.actor.setForceOpaque(appearance.opacity === 1);
   return prop;
+}
+
+/** NaN is left out. The hull is that of the points that set the bounds, and of a sample of the rest. */
+function extentOf({ origin, positions }: Mesh): Pick<Prop, 'bounds' | 'hull'> {
+  const pointAt = (at: number) => triple((axis) => origin[axis] + positions[at + axis]);
+  const sample: Triple[] = [];
+  const bounds = [0, 1, 2].flatMap((axis) => {
+    let [low, high, lowAt, highAt] = [Infinity, -Infinity, 0, 0];
+    for (let at = 0; at < positions.length; at += 3) {
+      const value = positions[at + axis];
+      if (value < low) {
+        low = value;
+        lowAt = at;
+      }
+      if (value > high) {
+        high = value;
+        highAt = at;
+      }
+    }
+    sample.push(pointAt(lowAt), pointAt(highAt));
+    return low <= high ? [origin[axis] + low, origin[axis] + high] : [origin[axis], origin[axis]];
+  });
+  const step = 3 * Math.ceil(positions.length / 3 / 1500);
+  for (let at = 0; at < positions.length; at += step) sample.push(pointAt(at));
+  return { bounds, hull: hullOf(sample, bounds) };
 }
 
 function toPolyData(mesh: Mesh): vtkPolyData {

@@ -1,7 +1,7 @@
 import type vtkCamera from '@kitware/vtk.js/Rendering/Core/Camera';
 import { along, dot, triple, type CameraPreset, type Triple } from '../../filters/scene/scene.ts';
 import type { CameraPose, Projection } from '../../kernel/wire/view.ts';
-import { unionOf, type Space } from './prop.ts';
+import { cornersOf, hullOf, unionOf, type Prop, type Space } from './prop.ts';
 
 const VIEW_ANGLE = 30;
 const HALF_HEIGHT = Math.tan((VIEW_ANGLE / 360) * Math.PI);
@@ -17,6 +17,7 @@ export class Camera implements Space {
   readonly #camera: vtkCamera;
   #centre: Triple = [0, 0, 0];
   #unit = 1;
+  #hull: Triple[] = [];
   #preset: CameraPreset = 'auto';
   #restored: CameraPose | undefined;
   /** Once the user has moved the camera, it stays where it is. */
@@ -65,9 +66,11 @@ export class Camera implements Space {
     return { centre: this.#centre, matrix: [...pixels(0, width, 1), ...pixels(1, height, -1), ...row(2), ...row(3)] };
   }
 
-  include(bounds: number[]): void {
+  include(props: Prop[]): void {
+    if (props.length === 0) return;
     const first = !this.bounds;
-    this.bounds = unionOf([bounds, this.bounds ?? bounds]);
+    this.bounds = unionOf([...props.map((prop) => prop.bounds), this.bounds ?? props[0].bounds]);
+    this.#hull = hullOf([...(first ? [] : this.#hull), ...props.flatMap((prop) => prop.hull)], this.bounds);
     if (!first && this.#moved) return;
     this.#centre = centreOf(this.bounds);
     this.#unit /= Math.hypot(...this.#size) || this.#unit;
@@ -95,9 +98,9 @@ export class Camera implements Space {
     this.#moved = true;
   }
 
-  /** Fits the bounds in with a margin, unless the user has moved the camera. */
-  fit(aspect: number, margin: number, parallel: boolean): void {
-    if (!this.#moved && this.bounds) this.#frame(this.bounds, aspect, margin, parallel);
+  /** Fits the scene in, with room for any scales along its bounds, unless the user has moved the camera. */
+  fit(aspect: number, scales: boolean, parallel: boolean): void {
+    if (!this.#moved && this.bounds) this.#frame(this.bounds, aspect, scales, parallel);
     this.#camera.setParallelProjection(parallel);
     this.#camera.setParallelScale(HALF_HEIGHT * this.#camera.getDistance());
   }
@@ -139,7 +142,7 @@ export class Camera implements Space {
     return triple((axis) => (right[axis] * dx - up[axis] * dy) * 2 * HALF_HEIGHT * depth);
   }
 
-  #frame(bounds: number[], aspect: number, margin: number, parallel: boolean): void {
+  #frame(bounds: number[], aspect: number, scales: boolean, parallel: boolean): void {
     const size = this.#size;
     const out = this.#side(size);
     const centre = this.toScene(centreOf(bounds));
@@ -150,8 +153,9 @@ export class Camera implements Space {
     lookFrom(1);
 
     const [right, up, toward] = this.axes;
-    const distances = Array.from({ length: 8 }, (_, corner) => {
-      const offset = triple((axis) => (((corner >> axis) & 1) - 0.5) * size[axis]);
+    const margin = scales ? 1.24 : 1.12;
+    const distances = (scales ? cornersOf(bounds) : this.#hull).map((point) => {
+      const offset = along(this.toScene(point), centre, -1);
       const reach = Math.max(Math.abs(dot(offset, up)), Math.abs(dot(offset, right)) / aspect);
       return (margin * reach) / HALF_HEIGHT + (parallel ? 0 : dot(offset, toward));
     });

@@ -35,7 +35,8 @@ export function parseColor(css: string): Triple {
 
 /** A legend's colours, over the shades from `low` to `high`. */
 export function colorTable({ colormap, categories, nanColor }: Legend, low = 0, high = 1): vtkColorTransferFunction {
-  const table = vtkColorTransferFunction.newInstance({ nanColor: [...parseColor(nanColor), 1] });
+  const table = vtkColorTransferFunction.newInstance();
+  table.setNanColor(...parseColor(nanColor), 1);
   if (categories) {
     const RGBPoints = categories.flatMap((_, index) => {
       const color = parseColor(distinctColor(index));
@@ -43,7 +44,9 @@ export function colorTable({ colormap, categories, nanColor }: Legend, low = 0, 
     });
     table.applyColorMap({ ColorSpace: 'RGB', RGBPoints });
   } else {
-    table.applyColorMap({ ...vtkColorMaps.getPresetByName(colormaps[colormap]), NanColor: undefined });
+    const { RGBPoints, ColorSpace } = vtkColorMaps.getPresetByName(colormaps[colormap]);
+    // Some finely sampled presets ask for diverging interpolation, which puts stray hues between their samples.
+    table.applyColorMap({ RGBPoints, ColorSpace: RGBPoints.length > 4 * 16 ? 'RGB' : ColorSpace });
   }
   table.setMappingRange(low, high);
   return table;

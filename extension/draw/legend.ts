@@ -90,14 +90,15 @@ export function label(value: number, span: number): string {
   return extreme ? rounded.toExponential() : String(rounded);
 }
 
-/** At most three lines, broken at spaces where there are any. */
+/** At most three lines, broken after spaces or underscores where there are any. */
 function wrap(context: CanvasRenderingContext2D, text: string, width: number): string[] {
   const lines = [''];
   for (const character of text) {
     const line = lines.pop()! + character;
     if (context.measureText(line).width <= width) lines.push(line);
     else {
-      const cut = line.lastIndexOf(' ') + 1 || line.length - character.length;
+      const wordStart = line.search(/(?<=[ _])[^ _]+$/);
+      const cut = wordStart > 0 ? wordStart : line.length - character.length;
       lines.push(line.slice(0, cut), line.slice(cut));
     }
   }

@@ -19,6 +19,12 @@ class Stage {
   constructor() {
     if (!this.#gl) throw new Error('This browser offers no WebGL 2, which views need.');
     this.#window.addView(this.#view);
+    // The volume mapper asks an interactor whether the camera is moving. Gestures are handled elsewhere.
+    this.#window.setInteractor({
+      isAnimating: () => false,
+      onAnimationFrameRateUpdate: () => ({ unsubscribe() {} }),
+      render: () => this.#view.traverseAllPasses(),
+    });
   }
 
   get lost(): boolean {

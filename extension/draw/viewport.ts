@@ -19,16 +19,18 @@ import { parseColor, themeOf, type Theme } from './colors.ts';
 import { bindGestures, type Drag } from './gestures.ts';
 import { knobAt, paintDot, paintHandle, shapeOf } from './handles.ts';
 import { LEGEND_WIDTH, paintLegend } from './legend.ts';
-import { unionOf, type Prop } from './prop.ts';
+import type { Prop } from './prop.ts';
 import { release, render } from './stage.ts';
 import { volumeProp } from './volume.ts';
 
 /** A key light from the upper left, a fill from the lower right, and one at the eye. They move with the camera. */
 const LIGHTS: { position: Triple; intensity: number }[] = [
-  { position: [-0.5, 0.8, 1], intensity: 0.68 },
-  { position: [1, -0.4, 0.4], intensity: 0.2 },
-  { position: [0, 0, 1], intensity: 0.3 },
+  { position: [-0.5, 0.8, 1], intensity: 0.7 },
+  { position: [1, -0.4, 0.4], intensity: 0.25 },
+  { position: [0, 0, 1], intensity: 0.32 },
 ];
+
+const REFINE_MS = 200;
 
 export interface ViewportListener {
   adjusted(): void;
@@ -52,11 +54,15 @@ export class Viewport {
   readonly #listener: ViewportListener;
   readonly #renderer = vtkRenderer.newInstance();
   readonly #camera: Camera;
-  readonly #resizes = new ResizeObserver(() => this.drawSoon());
+  readonly #resizes = new ResizeObserver(() => this.#size !== this.#drawnSize && this.drawSoon());
   #adjustments: Adjustments;
   #settings: Settings | undefined;
   #layers: Drawn[] = [];
   #request: number | undefined;
+  #drawnSize = '';
+  #hasVolume = false;
+  /** Set while a volume is drawn coarsely. */
+  #refining: number | undefined;
 
   constructor(themed: HTMLElement, adjustments: Adjustments, listener: ViewportListener) {
     this.#themed = themed;
@@ -69,7 +75,10 @@ export class Viewport {
       this.#renderer.addLight(light);
     }
     bindGestures(this.canvas, this.#camera, {
-      moved: () => this.adjust({}),
+      moved: () => {
+        this.#hurry();
+        this.adjust({});
+      },
       reset: () => this.lookFrom(),
       click: (x, y) => listener.pick({ type: 'pick', ...this.#locate(x), y }),
       grab: (x, y) => this.#grab(x, y),
@@ -95,7 +104,7 @@ export class Viewport {
   lookFrom(side?: CameraPreset): void {
     this.#camera.reset();
     this.#camera.prefer(side ?? this.#settings?.camera ?? 'auto');
-    this.#includeProps();
+    this.#camera.include(this.#props());
     this.#fit(this.canvas.clientWidth, this.canvas.clientHeight);
     if (side) this.#camera.hold();
     this.adjust({});
@@ -108,6 +117,7 @@ export class Viewport {
       const props = this.#layers[index]?.key === key ? this.#layers[index].props : propsOf(layer, index);
       return { key, pane: layer.pane, props };
     });
+    this.#hasVolume = layers.some(({ parts }) => parts.some(isVolume));
     this.#renderer.removeAllViewProps();
     for (const { actor } of this.#props()) this.#renderer.addViewProp(actor);
 
@@ -118,12 +128,13 @@ export class Viewport {
     this.#settings = settings;
     this.#camera.prefer(settings.camera ?? 'auto');
     this.#camera.exaggeration = settings.exaggeration ?? 1;
-    this.#includeProps();
+    this.#camera.include(this.#props());
   }
 
   draw(): void {
     if (this.#request !== undefined) cancelAnimationFrame(this.#request);
     this.#request = undefined;
+    this.#drawnSize = this.#size;
     const { clientWidth, clientHeight } = this.canvas;
     if (clientWidth > 0 && clientHeight > 0) this.#paint(this.canvas, clientWidth, clientHeight, devicePixelRatio);
   }
@@ -143,11 +154,26 @@ export class Viewport {
 
   dispose(): void {
     if (this.#request !== undefined) cancelAnimationFrame(this.#request);
+    clearTimeout(this.#refining);
     this.#resizes.disconnect();
     this.#layers = [];
     this.#renderer.removeAllViewProps();
     release(this.#renderer);
     this.canvas.width = this.canvas.height = 0;
+  }
+
+  get #size(): string {
+    return `${this.canvas.clientWidth} ${this.canvas.clientHeight}`;
+  }
+
+  /** A volume costs by the pixel, so it gets fewer while the camera moves. */
+  #hurry(): void {
+    if (!this.#hasVolume) return;
+    clearTimeout(this.#refining);
+    this.#refining = window.setTimeout(() => {
+      this.#refining = undefined;
+      this.drawSoon();
+    }, REFINE_MS);
   }
 
   get #paneCount(): number {
@@ -170,14 +196,8 @@ export class Viewport {
     return Math.max(Math.floor(width / this.#paneCount) - LEGEND_WIDTH * bars, 40);
   }
 
-  #includeProps(): void {
-    const props = this.#props();
-    if (props.length > 0) this.#camera.include(unionOf(props.map((prop) => prop.bounds)));
-  }
-
   #fit(width: number, height: number): void {
-    if (height > 0)
-      this.#camera.fit(this.#clearWidth(width) / height, this.isOn('axes') ? 1.28 : 1.06, this.isOn('parallel'));
+    if (height > 0) this.#camera.fit(this.#clearWidth(width) / height, this.isOn('axes'), this.isOn('parallel'));
   }
 
   /** The pane at a place on the canvas, and the place within it. */
@@ -242,8 +262,9 @@ export class Viewport {
     for (const layer of this.#layers) for (const { actor } of layer.props) actor.setVisibility(layer.pane === pane);
     if (this.#props(pane).length > 0) this.#renderer.resetCameraClippingRange();
     this.#renderer.updateLightsGeometryToFollowCamera();
-    const picture = render(this.#renderer, Math.round(width * pixelRatio), Math.round(height * pixelRatio));
-    context.drawImage(picture, 0, 0, picture.width / pixelRatio, picture.height / pixelRatio);
+    const detail = this.#refining !== undefined && context.canvas === this.canvas ? 0.5 : pixelRatio;
+    const picture = render(this.#renderer, Math.round(width * detail), Math.round(height * detail));
+    context.drawImage(picture, 0, 0, picture.width / detail, picture.height / detail);
 
     const projection = this.#camera.projection(width, height);
     context.save();

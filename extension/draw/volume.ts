@@ -33,6 +33,7 @@ export function volumeProp(raster: Raster, appearance: Appearance): Prop {
     actor,
     appearance,
     bounds: unionOf(rasterCorners(raster).map((corner) => corner.flatMap((value) => [value, value]))),
+    hull: rasterCorners(raster),
     prepare(space, _pixelRatio, curve = appearance.curve!) {
       if (curve !== shownCurve) {
         shownCurve = curve;

@@ -69,11 +69,10 @@ export class Link {
     const comm = (this.#comm = kernel.createComm(VIEW_COMM_TARGET));
     this.#sets = 0;
     comm.onMsg = ({ content, buffers = [] }) => {
-      if (comm === this.#comm) this.#listener.receive(content.data as unknown as KernelMessage, buffers.map(asBytes));
+      this.#listener.receive(content.data as unknown as KernelMessage, buffers.map(asBytes));
     };
     comm.onClose = () => {
-      if (comm !== this.#comm) return;
-      this.#comm = undefined;
+      this.#forget();
       this.#refusedBy = kernel;
       this.#listener.lost();
     };
@@ -81,15 +80,24 @@ export class Link {
     comm.open({ id: this.#id, format: VIEW_FORMAT } satisfies ViewRequest);
   }
 
-  #close(): void {
+  /** JupyterLab holds on to every comm, so a finished one must not lead to the view's arrays. */
+  #forget(): Kernel.IComm | undefined {
     const comm = this.#comm;
     this.#comm = undefined;
+    if (comm) comm.onMsg = comm.onClose = ignore;
+    return comm;
+  }
+
+  #close(): void {
+    const comm = this.#forget();
     // While the websocket is down, the message waits for it.
     const kernel = this.#session.session?.kernel;
     if (comm && !comm.isDisposed && kernel && !kernel.isDisposed && kernel.status !== 'dead') comm.close();
     comm?.dispose();
   }
 }
+
+function ignore(): void {}
 
 function asBytes(buffer: ArrayBuffer | ArrayBufferView): Uint8Array {
   return ArrayBuffer.isView(buffer)

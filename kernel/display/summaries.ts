@@ -15,7 +15,7 @@ const ROWS_AT_EACH_END = 5;
 const LONGEST_CELL = 100;
 
 /** Arrow takes long to load, and a cell may have imported another copy. */
-export const isTable = (value: unknown): value is Table => Object.prototype.toString.call(value) === '[object Table]';
+export const isTable = (value: unknown): value is Table => Symbol.for('apache-arrow/Table') in Object(value);
 
 /** A dataset's comes later, because its ranges must be computed. */
 export function summaryOf(value: unknown): Bundle | Promise<Bundle> | undefined {

@@ -29,7 +29,10 @@ export function fieldToShow(data: Data, options: ViewOptions, owner = 'view'): C
   if (options.colorBy !== undefined) return findScalars(data, options.colorBy, owner);
   const fields = leavesOf(data).flatMap((leaf) => leaf.fields.filter(isShowable));
   const field =
-    fields.find(({ role }) => role === 'scalars') ?? fields.find(({ components }) => components === 1) ?? fields[0];
+    fields.find(({ role }) => role === 'scalars') ?? // Whole numbers are often mere ids.
+    fields.find(({ components, column }) => components === 1 && column.type.startsWith('float')) ??
+    fields.find(({ column }) => column.type.startsWith('float')) ??
+    fields[0];
   return field && { field };
 }
 

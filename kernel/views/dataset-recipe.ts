@@ -53,8 +53,7 @@ export class DatasetRecipe extends Recipe<ViewOptions> {
       const caption = captionOf(whole);
       if (pointCountOf(drawn.grid) === 0) return { parts: [], caption, notes };
       if (options.style === 'outline') {
-        const appearance = appearanceOf({ color: 'gray', ...options });
-        return { parts: [{ mesh: outlineOf(drawn), appearance }], caption: 'outline', notes };
+        return { parts: [outlinePart(drawn, options)], caption: 'outline', notes };
       }
 
       const held = run.held?.parts.find((part) => part.appearance.legend)?.appearance.legend;
@@ -111,7 +110,14 @@ function drawsAsRaster(data: Data, options: ViewOptions): boolean {
 }
 
 function appearanceOf(options: ViewOptions, coloring?: Coloring): Appearance {
-  const { style, color, opacity, edges = false, lineWidth = edges ? 1 : 1.5, pointSize = 4 } = options;
+  const {
+    style,
+    color,
+    opacity,
+    edges = false,
+    lineWidth = edges || style === 'wireframe' ? 1 : 1.5,
+    pointSize = 4,
+  } = options;
   return {
     style: style === 'wireframe' || style === 'points' ? style : 'surface',
     color,
@@ -126,12 +132,21 @@ function appearanceOf(options: ViewOptions, coloring?: Coloring): Appearance {
 
 type Parts = Omit<Built, 'caption'>;
 
+const outlinePart = (data: Data, options: ViewOptions = {}): Part => ({
+  mesh: outlineOf(data),
+  appearance: appearanceOf({ color: '#9aa4af', lineWidth: 1, ...options }),
+});
+
 function imagePart(data: Data<ImageGrid>, options: ViewOptions, coloring: Coloring): Parts {
   const { raster, reduced } = rasterOf(data.grid, coloring.of(data)!);
   const curve = isVolume(data.grid) ? curveOf(raster, options.opacity, coloring) : undefined;
   const appearance = { ...appearanceOf(options, coloring), curve, lit: curve !== undefined };
   const size = raster.dimensions.filter((count) => count > 1).join(' × ');
-  return { parts: [{ raster, appearance }], notes: reduced ? [`Reduced to ${size} samples for the browser.`] : [] };
+  return {
+    // A volume is mostly transparent, so its box shows where it ends.
+    parts: [{ raster, appearance }, ...(curve ? [outlinePart(data)] : [])],
+    notes: reduced ? [`Reduced to ${size} samples for the browser.`] : [],
+  };
 }
 
 async function meshParts(

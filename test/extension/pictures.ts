@@ -25,7 +25,7 @@ describe('pictures', () => {
     `unstructured({ points: [${CORNERS}], cells: [0, 1, 2, 4], types: 'tetrahedron' })`,
     `polydata({ points: [${CORNERS}], strips: [[0, 1, 4, 5, 6, 7]] })`,
   ])('view alone shows %s', async (data) => {
-    expect((await pictureOf(await show(`view(${data})`))).ink).toBeGreaterThan(0.02);
+    expect((await pictureOf(await show(`view(${data}, { height: 200 })`))).ink).toBeGreaterThan(0.02);
   });
 
   test('each style has its own look', async () => {
@@ -94,6 +94,13 @@ describe('pictures', () => {
         .poll(async () => seen.add((await pictureOf(view, { box: BAR })).hash).size, { interval: 5 })
         .toBe(Object.keys(colormaps).indexOf(name) + 1);
     }
+  });
+
+  test('a colour map has no stray colours', async () => {
+    const ramp =
+      'image({ dimensions: [255, 2], spacing: [1, 100], pointData: new Uint8Array(510).map((_, i) => i % 255) })';
+    const { pink } = await pictureOf(await show(`view(${ramp})`), { colors: { pink: [200, 110, 120] }, slack: 60 });
+    expect(pink).toBe(0);
   });
 
   test('exaggeration stretches z', async () => {

@@ -15,7 +15,7 @@ afterAll(async () => {
   try {
     await scratch?.close();
   } finally {
-    await lab.close();
+    await lab?.close();
   }
 });
 

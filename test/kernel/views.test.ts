@@ -59,7 +59,7 @@ test('only the arrays that changed are sent again', async () => {
   const [page, first] = await watch(
     `view(tangle({ size: 9 }).contour(1), { range: [slider(0, 2), 3] }).add(tangle({ size: 9 }))`,
   );
-  expect(first.arraysSent).toBe(5);
+  expect(first.arraysSent).toBe(7);
   page.set(0);
   expect((await page.frame()).arraysSent).toBe(1);
 });

@@ -39,7 +39,7 @@ export class Notebook {
     const notebook = new Notebook();
     const page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
     Object.assign(notebook, { page, file });
-    page.setDefaultTimeout(60_000);
+    page.setDefaultTimeout(30_000);
     page.on('pageerror', (error) => /isoflux/.test(error.stack) && notebook.faults.push(error.stack));
     await page.route(
       (target) => target.origin !== new URL(url).origin,
@@ -148,9 +148,9 @@ export class Notebook {
  * What a view's canvas or image shows, within a box given as shares of its size: the share that is not background, the share
  * near each of `colors`, and a hash.
  */
-export function pictureOf(view, { box = [0.12, 0, 0.85, 1], colors = {} } = {}) {
+export function pictureOf(view, { box = [0.12, 0, 0.85, 1], colors = {}, slack = 12 } = {}) {
   return view.locator(':is(canvas, img):visible').evaluate(
-    async (canvas, [[left, top, right, bottom], wanted]) => {
+    async (canvas, [[left, top, right, bottom], wanted, wantedSlack]) => {
       await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
       const { width, height } = canvas;
       const context = new OffscreenCanvas(width, height).getContext('2d');
@@ -168,11 +168,11 @@ export function pictureOf(view, { box = [0.12, 0, 0.85, 1], colors = {} } = {}) 
         return (4 * count) / data.length;
       };
       const background = [...context.getImageData(0, 0, 1, 1).data.subarray(0, 3)];
-      const shares = Object.entries(wanted).map(([name, color]) => [name, shareNear(color, 12)]);
+      const shares = Object.entries(wanted).map(([name, color]) => [name, shareNear(color, wantedSlack)]);
       const hash = data.reduce((sum, byte) => (Math.imul(sum, 31) + byte) | 0, 0);
       return { background, ink: 1 - shareNear(background, 3), hash, ...Object.fromEntries(shares) };
     },
-    [box, colors],
+    [box, colors, slack],
   );
 }
 
