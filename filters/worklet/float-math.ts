@@ -59,7 +59,7 @@ export function power(base: number, exponent: number, native: (base: number, exp
 /** Halves round up, as in JavaScript. */
 export function round(x: number): number {
   const below = Math.floor(x);
-  return x - below >= 0.5 ? below + 1 : below;
+  return x - below >= 0.5 ? Math.ceil(x) : below;
 }
 
 export const sign = (x: number): number => (x > 0 ? 1 : x < 0 ? -1 : x);

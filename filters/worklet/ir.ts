@@ -144,6 +144,8 @@ export interface Program extends Kernel {
   readonly uniforms: Uniform[];
   /** The message for each site that can fault. */
   readonly faults: string[];
+  /** Whether it holds a user's code. */
+  readonly checked: boolean;
 }
 
 export function nestedStatements(statement: Statement): Statement[][] {

@@ -1,7 +1,7 @@
 'use worklets';
 // Reductions over a fixed tree, so that a device repeats its result with any number of threads. NaN is ignored.
 import { type Arguments, trustedWorklet, uniform } from '../../worklet/define.ts';
-import { constant, f32, f64, i32 } from '../../worklet/intrinsics.ts';
+import { constant, f32, f64, floatBits, i32 } from '../../worklet/intrinsics.ts';
 import type { Column } from '../column.ts';
 import type { Compute } from '../compute.ts';
 import type { Device } from '../device.ts';
@@ -34,10 +34,14 @@ function forEachTuple(level: Level, item: number, visit: (tuple: number) => void
   for (let tuple = first; tuple < end; tuple += level.interleaved ? level.items : 1) visit(tuple);
 }
 
+/** An integer that sorts as a float32 does, even on a GPU that flushes denormals. */
+const orderedBits = (value: number): number => floatBits(value) ^ ((floatBits(value) >> 31) & 0x7fffffff);
+
 /** A partial result holds each component's low and then its high, and `merging` says that `values` are such results. */
 const findExtremes = trustedWorklet(
-  { values: 'gather', partials: 'scatter', components: 'constant', merging: 'boolean', level: uniform<Level>() },
-  ({ values, partials, components, merging, level }, item) => {
+  { values: 'gather', partials: 'scatter', components: 'constant', merging: 'boolean', byBits: 'boolean', level: uniform<Level>() },
+  ({ values, partials, components, merging, byBits, level }, item) => {
+ const key = (value: number) => (byBits ? orderedBits(value) : value);
     const width = merging ? 2 : 1;
     for (let component = 0; component < components; component++) {
       const placeOf = (tuple: number) => width * (components * tuple + component);
@@ -45,9 +49,9 @@ const findExtremes = trustedWorklet(
       let high = low;
       forEachTuple(level, item, (tuple) => {
         const [least, most] = [values[placeOf(tuple)], values[placeOf(tuple) + width - 1]];
-        if (!(least >= low && most <= high) && !isNaN(least)) {
-          if (isNaN(low) || least < low) low = least;
-          if (isNaN(high) || most > high) high = most;
+        if (!(key(least) >= key(low) && key(most) <= key(high)) && !isNaN(least)) {
+          if (isNaN(low) || key(least) < key(low)) low = least;
+          if (isNaN(high) || key(most) > key(high)) high = most;
         }
       });
       partials[2 * (components * item + component)] = low;
@@ -62,7 +66,8 @@ export type Interval = [low: number, high: number];
 function extremesStep(scope: Scope, device: Device, values: Column, components: number, merging: boolean) {
   const level = levelOf(device, values.length / components / (merging ? 2 : 1));
   const partials = scope.allocate(values.type, 2 * components * level.items);
-  return { values, partials, components, merging, level } satisfies Arguments<typeof findExtremes.signature>;
+  const byBits = values.type === 'float32' && device !== workers;
+ return { values, partials, components, merging, byBits, level } satisfies Arguments<typeof findExtremes.signature>;
 }
 
 function finishExtremes(partials: ArrayLike<number | bigint>, components: number): Interval[] {

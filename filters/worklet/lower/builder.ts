@@ -37,7 +37,7 @@ const keyOf = (operand: Operand): string =>
     : `${operand.type} ${Object.is(operand.value, -0) ? '-0' : operand.value}`;
 
 export class Builder {
-  readonly program: Program = {
+  readonly program: Omit<Program, 'checked'> = {
     prologue: [],
     body: [],
     variables: [],

@@ -11,7 +11,7 @@ import { itemsOf, member, partsOf } from './members.ts';
 import { choose } from './merge.ts';
 import { binary, not, unary } from './operators.ts';
 import { lookUp, reference } from './patterns.ts';
-import { isOperand, known, literal, type Names, UNDEFINED, type Value } from './values.ts';
+import { innerNames, isOperand, known, literal, type Names, UNDEFINED, type Value } from './values.ts';
 
 const scratchTypes: Record<string, Scalar | undefined> = {
   Int32Array: 'i32',
@@ -122,8 +122,12 @@ function lower(b: Builder, names: Names, node: Node): Value {
       });
       return { kind: 'record', fields: new Map(entries) };
     }
+    case 'FunctionExpression': {
+      const closure = { kind: 'function', node, names: innerNames(names) } as const;
+      if (node.id) closure.names.own.set(node.id.name, closure);
+      return closure;
+    }
     case 'ArrowFunctionExpression':
-    case 'FunctionExpression':
     case 'ObjectMethod':
       return { kind: 'function', node, names };
     default:

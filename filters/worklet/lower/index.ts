@@ -35,7 +35,7 @@ export function lower(worklet: Worklet, args: object): { program: Program; slots
     const { program } = b;
     const used = prune(program.prologue, program.body);
     return {
-      program: { ...program, variables: program.variables.filter(({ id }) => used.has(id)) },
+      program: { ...program, checked: worklet.checked, variables: program.variables.filter(({ id }) => used.has(id)) },
       slots: environment.slots,
       values: environment.values,
     };

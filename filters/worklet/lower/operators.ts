@@ -181,6 +181,7 @@ function typeName(value: Value): string {
 
 export function unary(b: Builder, operator: string, value: Value): Value {
   if (operator === '!') return not(b, value);
+  if (operator === 'void') return known(undefined);
   if (operator === 'typeof') return known(typeName(value));
   if (operator === '~') return binary(b, '^', value, literal(-1));
   if (operator !== '+' && operator !== '-') b.fail(`A worklet cannot use the operator ${operator}.`);

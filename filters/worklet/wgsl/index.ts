@@ -29,7 +29,10 @@ const functionNames: Partial<Record<Operator, string>> = {
 
 const wgslType = (type: Type): string => (isVector(type) ? `vec${lanesOf(type)}f` : type);
 
-export const wgslShader = (frame: Frame, program: Program): string => new Writer(frame).shader(program);
+/** Hides where a value comes from. Drivers otherwise take `x - x` for 0 and `x / x` for 1, which loses a NaN. */
+const opaque = (value: string): string => `bitcast<f32>(bitcast<u32>(${value}) | (count >> 31u))`;
+
+export const wgslShader = (frame: Frame, program: Program): string => new Writer(frame, program.checked).shader(program);
 
 class Writer {
   readonly #frame: Frame;
@@ -40,8 +43,11 @@ class Writer {
   /** Those that are left from within another, by a flag, since `break` leaves only the innermost. */
   readonly #flagged = new Set<number>();
 
-  constructor(frame: Frame) {
+  readonly #keepsArithmetic: boolean;
+
+  constructor(frame: Frame, keepsArithmetic: boolean) {
     this.#frame = frame;
+    this.#keepsArithmetic = keepsArithmetic;
   }
 
   shader({ prologue, body, variables, scratches }: Program): string {
@@ -131,7 +137,10 @@ class Writer {
         ? `s${address.scratch.id}[${this.#index(address)}]`
         : this.#frame.load(address.array.id, this.#index(address));
     }
-    const args = operation.args.map((arg) => this.#operand(arg));
+    const args = operation.args.map((arg, at) => {
+      const mayCancel = arg.kind === 'constant' ? operation.op === 'mul' && arg.value === 0 : at === 1 && ['sub', 'div'].includes(operation.op);
+      return this.#keepsArithmetic && type === 'f32' && mayCancel ? opaque(this.#operand(arg)) : this.#operand(arg);
+    });
     const [a, b, c] = args;
     switch (operation.op) {
       case 'atomic':
