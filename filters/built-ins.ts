@@ -2,3 +2,4 @@
 export { contour } from './contour/contour.ts';
 export { cast } from './field/cast.ts';
 export { atTime } from './time/at-time.ts';
+export { subdivideQuadratic } from './subdivide/subdivide.ts';
