@@ -3,3 +3,5 @@ export { contour } from './contour/contour.ts';
 export { cast } from './field/cast.ts';
 export { atTime } from './time/at-time.ts';
 export { subdivideQuadratic } from './subdivide/subdivide.ts';
+export { surface } from './extract/surface.ts';
+export { threshold } from './extract/threshold.ts';

@@ -66,6 +66,7 @@ export async function lend<T>(
 /** The result is held by `into`. */
 async function evaluate(plan: Plan, request: Request, options: RunOptions, into: Scope): Promise<Data> {
   options.signal?.throwIfAborted();
+  if (!('node' in plan && (plan.node.plugin as Filter).givesExterior)) request = { ...request, exterior: undefined };
   if ('data' in plan) {
     const { data, series } = plan;
     const wanted = data.times && (data.times.findLast((time) => time <= (request.time ?? -Infinity)) ?? data.times[0]);

@@ -16,6 +16,8 @@ export interface Request {
   readonly ghosts: number;
   /** Default: all. */
   readonly fields?: readonly string[];
+  /** Only the external faces will be used. It reaches only a filter that has `givesExterior`. */
+  readonly exterior?: true;
 }
 
 export type ValuesOf<P extends Parameters> = {
@@ -63,6 +65,8 @@ export interface FilterPlugin<
   /** `'local'`: a piece of the result needs only that piece of the input, and its ghosts. Default `'whole'`. */
   readonly reach?: 'local' | 'whole';
   readonly ghosts?: number;
+  /** When the request has `exterior`, it gives the surface of its result. */
+  readonly givesExterior?: boolean;
   /** Changes what is asked of the input. */
   request?(request: Request, parameters: ValuesOf<P>): Request;
   /** What `auto` weighs, or undefined for a filter that needs no device. Default: a light pass over the input. */

@@ -59,3 +59,5 @@ export const atomicXor: Atomic = onlyInWorklets('atomicXor');
 export const atomicMin: Atomic = onlyInWorklets('atomicMin');
 export const atomicMax: Atomic = onlyInWorklets('atomicMax');
 export const atomicExchange: Atomic = onlyInWorklets('atomicExchange');
+/** Stores the value only where there is 0. Of several items that try, exactly one gets 0 back. */
+export const atomicClaim: Atomic = onlyInWorklets('atomicClaim');

@@ -91,7 +91,7 @@ export type Operator =
   | 'and' | 'or' | 'xor' | 'not' | 'shl' | 'shr' | 'popcnt' | 'clz' | 'ctz'
   | 'select' | 'convert' | 'bitcast' | 'copy' | 'vector';
 
-export type AtomicOperator = 'add' | 'and' | 'or' | 'xor' | 'min' | 'max' | 'exchange';
+export type AtomicOperator = 'add' | 'and' | 'or' | 'xor' | 'min' | 'max' | 'exchange' | 'claim';
 
 export type Operation =
   | { readonly op: Operator; readonly args: readonly Operand[] }

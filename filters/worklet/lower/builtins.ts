@@ -100,6 +100,7 @@ function makeTable(): Map<unknown, Builtin> {
     [intrinsics.atomicMin, atomic('min')],
     [intrinsics.atomicMax, atomic('max')],
     [intrinsics.atomicExchange, atomic('exchange')],
+    [intrinsics.atomicClaim, atomic('claim')],
     [lanes.vec3, vector('f32x3')],
     [lanes.vec4, vector('f32x4')],
     [lanes.add, laneWise('add')],

@@ -108,6 +108,7 @@ export class ScalarWriter {
       const atomic = (name: string, ...values: string[]) =>
         `(${this.#access('load', operation.address, `i32.atomic.${name}`)} ${values.join(' ')})`;
       const { name } = operation;
+      if (name === 'claim') return atomic('rmw.cmpxchg', '(i32.const 0)', args[0]);
       if (name !== 'min' && name !== 'max') return atomic(name === 'exchange' ? 'rmw.xchg' : `rmw.${name}`, args[0]);
       const [old, better] = [`$v${id}`, this.#frame.local('i32')];
       return `(block (result i32) (block (loop

@@ -74,10 +74,14 @@ export class Frame {
   atomic(name: string, array: number, index: string, value: string): string {
     const { type, first, word, storage } = this.#describe(array);
     const operation = `atomic${name[0].toUpperCase()}${name.slice(1)}`;
-    const update = this.#onWord(
-      storage,
-      word,
-      (place) => `return ${type}(${operation}(&${place}, ${this.#wordType(storage)}(value)));`,
+    const stored = `${this.#wordType(storage)}(value)`;
+    const update = this.#onWord(storage, word, (place) =>
+      name === 'claim'
+        ? // The weak exchange may fail for no reason.
+          `var met = atomicCompareExchangeWeak(&${place}, 0, ${stored});
+          while (!met.exchanged && met.old_value == 0) { met = atomicCompareExchangeWeak(&${place}, 0, ${stored}); }
+          return ${type}(met.old_value);`
+        : `return ${type}(${operation}(&${place}, ${stored}));`,
     );
     return `${this.define(`${operation}${array}`, `(index: u32, value: ${type}) -> ${type} { let at = ${first} + index; ${update} }`)}(${index}, ${value})`;
   }
