@@ -5,3 +5,5 @@ export { atTime } from './time/at-time.ts';
 export { subdivideQuadratic } from './subdivide/subdivide.ts';
 export { surface } from './extract/surface.ts';
 export { threshold } from './extract/threshold.ts';
+export { cellDataToPointData, pointDataToCellData } from './field/average.ts';
+export { resample, sample, sampleOverLine } from './field/sample.ts';
