@@ -36,7 +36,7 @@ export function parseColor(css: string): Triple {
 /** A legend's colours, over the shades from `low` to `high`. */
 export function colorTable({ colormap, categories, nanColor }: Legend, low = 0, high = 1): vtkColorTransferFunction {
   const table = vtkColorTransferFunction.newInstance();
-  table.setNanColor(...parseColor(nanColor), 1);
+  table.set({ nanColor: [...parseColor(nanColor), 1] });
   if (categories) {
     const RGBPoints = categories.flatMap((_, index) => {
       const color = parseColor(distinctColor(index));

@@ -7,6 +7,7 @@ import '@kitware/vtk.js/Rendering/OpenGL/Volume';
 import '@kitware/vtk.js/Rendering/OpenGL/VolumeMapper';
 import type vtkRenderer from '@kitware/vtk.js/Rendering/Core/Renderer';
 import vtkRenderWindow from '@kitware/vtk.js/Rendering/Core/RenderWindow';
+import type vtkRenderWindowInteractor from '@kitware/vtk.js/Rendering/Core/RenderWindowInteractor';
 import vtkOpenGLRenderWindow from '@kitware/vtk.js/Rendering/OpenGL/RenderWindow';
 
 /** A browser keeps only 16 WebGL contexts, so every view draws on this one, off screen, and copies the result. */
@@ -24,7 +25,7 @@ class Stage {
       isAnimating: () => false,
       onAnimationFrameRateUpdate: () => ({ unsubscribe() {} }),
       render: () => this.#view.traverseAllPasses(),
-    });
+    } as unknown as vtkRenderWindowInteractor);
   }
 
   get lost(): boolean {

@@ -88,7 +88,7 @@ export class DatasetRecipe extends Recipe<ViewOptions> {
 
   /** Lends what is drawn of the source: an image, polydata, or blocks of polydata. An outline takes any kind. */
   #borrow<T>(options: ViewOptions, run: RunOptions, use: (drawn: Data, whole: Data) => Promise<T>): Promise<T> {
-    return borrow(this.#source, run, (data) => {
+    return borrow(this.#source, { ...run, exterior: true }, (data) => {
       if (options.style === 'outline' || drawsAsRaster(data, options)) return use(data, data);
       if (options.style === 'volume') {
         throw new TypeError("The style 'volume' needs a 3D image with a field, and takes a colour map, not 'color'.");
@@ -197,7 +197,8 @@ function captionOf({ grid, time }: Data): string {
   const cells = cellCountOf(grid);
   const when = time === undefined ? '' : ` at time ${+time.toPrecision(12)}`;
   if ('dimensions' in grid) return `${grid.dimensions.join(' × ')} points${when}`;
-  if (cells === 0) return counted(pointCountOf(grid), 'point') + when;
+  if (cells === 0 || (grid.kind === 'polydata' && grid.vertices?.count === cells))
+    return counted(pointCountOf(grid), 'point') + when;
   const all = (list?: { count: number }) => list?.count === cells;
   const poly = grid.kind === 'polydata' ? grid : undefined;
   const noun = all(poly?.polygons) && poly?.polygons?.size === 3 ? 'triangle' : all(poly?.lines) ? 'line' : 'cell';

@@ -43,10 +43,10 @@ export async function buildExtension(name, entry, output, style = '') {
     const { version, description, license } = manifest;
     const jupyterlab = { extension: true, outputDir: 'labextension' };
     write('package.json', { name, version, description, license, main: 'index.js', style: 'style.css', jupyterlab });
-    const provided = Object.entries(manifest.devDependencies).filter(([dependency]) => isProvidedByPage(dependency));
+    const provided = Object.keys(manifest.devDependencies).filter(isProvidedByPage);
     write('core.json', {
-      dependencies: Object.fromEntries(provided),
-      jupyterlab: { singletonPackages: provided.map(([dependency]) => dependency) },
+      dependencies: Object.fromEntries(provided.map((dependency) => [dependency, '*'])),
+      jupyterlab: { singletonPackages: provided },
     });
 
     const builder = resolve('@jupyter/builder/lib/build-labextension.js');

@@ -1,4 +1,5 @@
 // Builds the static JupyterLite site into the folder that is its argument. Needs Node 24 and a current dist/.
+import { execFileSync } from 'node:child_process';
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { tmpdir } from 'node:os';
@@ -7,7 +8,7 @@ import { build } from 'rolldown';
 import { needsNode } from '../lint/layers.mjs';
 import { toolVariables } from '../setup/environment.mjs';
 import { findPython, root } from '../setup/paths.mjs';
-import { main, runStep } from '../setup/process.mjs';
+import { main } from '../setup/process.mjs';
 import { buildExtension } from './extension.mjs';
 import { compiledUrls } from './library.mjs';
 import { workletPlugin } from './worklet-plugin.mjs';
@@ -52,9 +53,12 @@ await main(async ([site]) => {
       JSON.stringify({ 'jupyter-lite-schema-version': 0, 'jupyter-config-data': settings }),
     );
     rmSync(site, { recursive: true, force: true });
-    await runStep(findPython(), ['-m', 'jupyterlite_core', 'build', '--log-level=ERROR'], {
+    // It lists every task, which is worth seeing only when one fails.
+    execFileSync(findPython(), ['-m', 'jupyterlite_core', 'build'], {
       cwd: stage,
-      env: toolVariables(),
+      env: { ...process.env, ...toolVariables() },
+      stdio: 'pipe',
+      encoding: 'utf8',
     });
     await buildKernel(path.join(site, 'isoflux'));
   } finally {

@@ -43,5 +43,5 @@ export function directionFault(file, target, { typesOnly }) {
 
 /** Files in filters/ that may need Node. The others reach them through `import()`, which a browser never runs. */
 export function needsNode(file) {
-  return /^(node.*|register)\.ts$/.test(path.basename(file));
+  return /^(node-.*|register)\.ts$/.test(path.basename(file));
 }

@@ -44,7 +44,7 @@ export default {
     'portable-filters': importRule(({ file, specifier, target, typesOnly, lazy }) => {
       if (!file.startsWith('filters/') || needsNode(file) || typesOnly || lazy) return undefined;
       if (!(target ? needsNode(target) : isBuiltin(specifier))) return undefined;
-      return `filters/ also runs in a browser: load ${specifier} with import(), or from a file named node*.ts.`;
+      return `filters/ also runs in a browser: load ${specifier} with import(), or from a file named node-*.ts.`;
     }),
   },
 };

@@ -32,6 +32,7 @@ const cases = [
   ['extension/kernel.ts', "export * from '../kernel/evaluate.ts';", direction],
   ['filters/io/static.ts', "export * from 'node:fs';", portable],
   ['filters/io/indirect.ts', "export * from './node-files.ts';", portable],
+  ['filters/graph/node.ts', "export * from 'node:fs';", portable],
   ['filters/io/lazy.ts', "await import('node:fs'); await import('./node-files.ts');"],
   ['filters/io/node-files.ts', "export * from 'node:fs';"],
 ];
