@@ -3,9 +3,9 @@
 import type { Column } from '../device/column.ts';
 import type { Scope } from '../device/scope.ts';
 import type { Inside, Position } from '../worklet/define.ts';
-import { f32, i32, quotient } from '../worklet/intrinsics.ts';
-import { add, multiply, subtract, type Vec3, vec3 } from '../worklet/lanes.ts';
-import { cross, dot, loadVec3 } from '../worklet/vectors.ts';
+import { f32, i32, quotient, u32 } from '../worklet/intrinsics.ts';
+import { add, divide, multiply, subtract, type Vec3, vec3 } from '../worklet/lanes.ts';
+import { cross, dot, loadVec3, mix } from '../worklet/vectors.ts';
 import { affineOf, cellVolumeOf, indexGradientsOf } from './affine.ts';
 import { intervalsOf } from './bounds.ts';
 import { type SingleGrid, type StructuredGrid, type Triple, triple } from './grids.ts';
@@ -18,6 +18,8 @@ export type LatticeCoordinates = { readonly origin: Triple; readonly size: Posit
       readonly corner: Vec3;
       readonly steps: Triple<Vec3>;
       readonly gradients: Triple<Vec3>;
+      /** Whether the grid's axes are the world's. */
+      readonly aligned: boolean;
       readonly mirrored: boolean;
     }
   | { readonly kind: 'rectilinear'; readonly axes: Triple<Column<'float32'>>; readonly mirrored: boolean }
@@ -62,6 +64,7 @@ export function coordinatesOf(scope: Scope, grid: SingleGrid): Coordinates {
     corner: xyz(triple((axis) => affine.corner[axis] - origin[axis])),
     steps: triple((axis) => xyz(affine.steps[axis])),
     gradients: triple((axis) => xyz(gradients[axis])),
+    aligned: grid.direction.every((value, at) => value === 0 || at % 4 === 0),
     mirrored: cellVolumeOf(affine) < 0,
   };
 }
@@ -71,18 +74,29 @@ export function coordinatesOf(scope: Scope, grid: SingleGrid): Coordinates {
 export const idAt = (size: Position, { x, y, z }: Position): number => x + size.x * (y + size.y * z);
 
 export function indexOf(size: Position, id: number): Position {
-  const row = quotient(id, size.x);
-  const z = quotient(row, size.y);
+  // Unsigned division needs fewer checks.
+  const row = i32(quotient(u32(id), u32(size.x)));
+  const z = i32(quotient(u32(row), u32(size.y)));
   return { x: id - row * size.x, y: row - z * size.y, z };
 }
 
-const combine = ([a, b, c]: Triple<Vec3>, x: number, y: number, z: number): Vec3 =>
-  add(add(multiply(a, x), multiply(b, y)), multiply(c, z));
+const combine = ([a, b, c]: Triple<Vec3>, by: Vec3, aligned = false): Vec3 =>
+  aligned ? multiply(vec3(a.x, b.y, c.z), by) : add(add(multiply(a, by.x), multiply(b, by.y)), multiply(c, by.z));
+
+const asVector = ({ x, y, z }: Position): Vec3 => vec3(f32(x), f32(y), f32(z));
 
 export function pointAtIndex(grid: Inside<LatticeCoordinates>, at: Position): Vec3 {
-  if (grid.kind === 'image') return add(combine(grid.steps, f32(at.x), f32(at.y), f32(at.z)), grid.corner);
+  if (grid.kind === 'image') return add(combine(grid.steps, asVector(at), grid.aligned), grid.corner);
   if (grid.kind === 'rectilinear') return vec3(grid.axes[0][at.x], grid.axes[1][at.y], grid.axes[2][at.z]);
   return loadVec3(grid.offsets, idAt(grid.size, at));
+}
+
+/** At either end it is that point exactly. */
+export function pointBetween(grid: Inside<LatticeCoordinates>, from: Position, to: Position, weight: number): Vec3 {
+  if (grid.kind === 'image') return pointAtIndex(grid, mix(asVector(from), asVector(to), weight));
+  const end = pointAtIndex(grid, to);
+  const between = mix(pointAtIndex(grid, from), end, weight);
+  return weight === 1 ? end : between;
 }
 
 export function pointAt(grid: Inside<Coordinates>, id: number): Vec3 {
@@ -109,19 +123,12 @@ export function gradientFrom(
   change: Vec3,
 ): Vec3 {
   if (grid.kind === 'image') {
-    return combine(
-      grid.gradients,
-      change.x / f32(high.x - low.x),
-      change.y / f32(high.y - low.y),
-      change.z / f32(high.z - low.z),
-    );
+    const counts = { x: high.x - low.x, y: high.y - low.y, z: high.z - low.z };
+    return combine(grid.gradients, divide(change, asVector(counts)), grid.aligned);
   }
   const [a, b, c] = spans(grid, at, low, high);
   if (grid.kind === 'rectilinear') return vec3(change.x / a.x, change.y / b.y, change.z / c.z);
-  return multiply(
-    combine([cross(b, c), cross(c, a), cross(a, b)], change.x, change.y, change.z),
-    1 / dot(a, cross(b, c)),
-  );
+  return multiply(combine([cross(b, c), cross(c, a), cross(a, b)], change), 1 / dot(a, cross(b, c)));
 }
 
 /** Whether the cell whose first point is `at` is left-handed. */

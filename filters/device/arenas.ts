@@ -1,4 +1,5 @@
 // Host memory: blocks within a few long-lived WebAssembly memories that every thread shares.
+import { MAX_OFFSET } from '../worklet/ir.ts';
 import { physicalMemory } from './platform.ts';
 
 const PAGE = 65536;
@@ -19,7 +20,7 @@ export class Arena {
   readonly memory: WebAssembly.Memory;
   readonly maximumPages: number;
   /** The end of everything that was ever handed out. */
-  top = 0;
+  top = 8 * MAX_OFFSET;
   /** In address order, with neighbours merged. */
   readonly #gaps: { offset: number; size: number }[] = [];
   #pages = 0;
@@ -85,13 +86,13 @@ const outOfMemory = (size: number): RangeError =>
 
 export function allocateBlock(byteLength: number): Block {
   const size = Math.max(Math.ceil(byteLength / ALIGNMENT), 1) * ALIGNMENT;
-  const wide = size > 4 * GIB - PAGE;
+  const wide = size > 4 * GIB - 2 * PAGE;
   const suitable = arenas.filter((arena) => arena.wide === wide);
   let block: Block | undefined;
   for (const arena of suitable) block ??= arena.reuse(size);
   for (const arena of suitable) block ??= arena.extend(size);
   if (!block) {
-    if (size > 16 * GIB - PAGE) throw outOfMemory(size);
+    if (size > 16 * GIB - 2 * PAGE) throw outOfMemory(size);
     arenas.push(new Arena(arenas.length, wide));
     block = arenas.at(-1)!.extend(size)!;
   }

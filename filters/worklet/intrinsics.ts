@@ -36,6 +36,9 @@ export const constant = (x: number): number => x;
 /** Lets a worklet index a column that it captures. */
 export const gather = (array: ArrayArgument): Readonly<Values> => array as unknown as Values;
 
+/** Says that the item will read near this index, which is then read ahead for a block of items. Only the library's worklets heed it. */
+export const prefetch = (_array: Readonly<Values>, _index: number): void => {};
+
 const onlyInWorklets = (name: string) => (): never => {
   throw new WorkletError(`${name}() works only inside a worklet.`);
 };

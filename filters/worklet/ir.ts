@@ -33,6 +33,9 @@ export interface Constant {
   readonly value: number;
 }
 
+/** An address may be worked out this many values before its array, so memory leaves room in front of the first. */
+export const MAX_OFFSET = 64;
+
 export interface Local {
   readonly kind: 'local';
   readonly type: Type;
@@ -41,6 +44,12 @@ export interface Local {
   affine?: { readonly scale: number; readonly offset: number };
   /** Set when the value is the same throughout the dispatch, or throughout a row. */
   invariant?: 'dispatch' | 'row';
+  /** Set when the value came from an array of 8 or 16 bits. */
+  narrow?: boolean;
+  /** Set when the value is one more for the next item of a row. */
+  consecutive?: boolean;
+  /** Set when the value is another plus a small constant, which an address can hold. */
+  sum?: { readonly base: Local; readonly offset: number };
 }
 
 export type Operand = Constant | Local;
@@ -76,9 +85,15 @@ export interface OwnAddress {
   readonly shift?: Operand;
 }
 
+export interface IndexedAddress {
+  readonly kind: 'indexed';
+  readonly array: ArrayBinding;
+  readonly index: Operand;
+}
+
 export type Address =
   | OwnAddress
-  | { readonly kind: 'indexed'; readonly array: ArrayBinding; readonly index: Operand }
+  | IndexedAddress
   | { readonly kind: 'scratch'; readonly scratch: Scratch; readonly index: Operand };
 
 export type Comparison = 'eq' | 'ne' | 'lt' | 'le' | 'gt' | 'ge';
@@ -122,6 +137,8 @@ export type Statement =
   /** Ends the item, and fails the dispatch. */
   | { readonly kind: 'fault'; readonly site: number };
 
+export type Definition = Extract<Statement, { kind: 'let' }>;
+
 export interface Uniform {
   readonly type: Scalar;
   readonly slot: number;
@@ -136,7 +153,7 @@ export interface Kernel {
 
 export interface Program extends Kernel {
   /** The inputs, and every invariant local. All are safe to compute up front. */
-  readonly prologue: Extract<Statement, { kind: 'let' }>[];
+  readonly prologue: Definition[];
   readonly body: Statement[];
   readonly variables: Local[];
   readonly scratches: Scratch[];
@@ -146,6 +163,8 @@ export interface Program extends Kernel {
   readonly faults: string[];
   /** Whether it holds a user's code. */
   readonly checked: boolean;
+  /** The places to bring into the cache before the body needs them, and all that their indices depend on. */
+  readonly warmUp?: { readonly definitions: readonly Definition[]; readonly places: readonly IndexedAddress[] };
 }
 
 export function nestedStatements(statement: Statement): Statement[][] {

@@ -26,9 +26,15 @@ export function storeVec3(array: Values, index: number, value: Vec3): void {
   array[3 * index + 2] = value.z;
 }
 
-/** `a` at unit length, however long it is, or what `otherwise` gives if it is zero or not finite. */
+const sizeOf = (a: Vec3): number => Math.abs(a.x) + Math.abs(a.y) + Math.abs(a.z);
+const isOrdinary = (size: number, limit: number): boolean => isFinite(size) && size > 1 / limit && size < limit;
+
+/** `a` at unit length, however long it is. If it is zero or not finite, likewise what `otherwise` gives, or else z. */
 export function directionOr(a: Vec3, otherwise: () => Vec3): Vec3 {
-  const size = Math.abs(a.x) + Math.abs(a.y) + Math.abs(a.z);
-  const direction = normalize(multiply(a, 1 / size));
-  return isFinite(size) && size > 1e-37 && size < 1e37 ? direction : otherwise();
+  let direction = a;
+  if (!isOrdinary(dot(a, a), 1e30)) {
+    const chosen = isOrdinary(sizeOf(a), 1e37) ? a : otherwise();
+    direction = isOrdinary(sizeOf(chosen), 1e37) ? multiply(chosen, 1 / sizeOf(chosen)) : vec3(0, 0, 1);
+  }
+  return normalize(direction);
 }

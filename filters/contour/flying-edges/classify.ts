@@ -4,7 +4,7 @@ import { idAt } from '../../data/coordinates.ts';
 import { SKIPPED } from '../../data/ghosts.ts';
 import type { Column } from '../../device/column.ts';
 import type { Compute } from '../../device/compute.ts';
-import { pack, wordsFor } from '../../device/primitives/pack.ts';
+import { allocateWords, pack, wordsFor } from '../../device/primitives/pack.ts';
 import { type Position, trustedWorklet, uniform, type Values } from '../../worklet/define.ts';
 import { constant } from '../../worklet/intrinsics.ts';
 import { inDataset, type Lattice } from './lattice.ts';
@@ -44,7 +44,7 @@ async function packPoints(
   const bits = await pack(compute, values, value, { rowLength: points.x, metNaN });
   if (!lattice.capped) return bits;
   const { size } = layoutOf(lattice);
-  const bordered = compute.allocate('int32', size.x * size.y * size.z);
+  const bordered = allocateWords(compute, size.x * size.y * size.z);
   await compute.map(addBorder, shapeOf(size), { bits, bordered, points, rank, ones: value === -Infinity });
   compute.drop(bits);
   return bordered;

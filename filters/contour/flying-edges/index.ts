@@ -53,7 +53,16 @@ export async function flyingEdges(compute: Compute, input: Data<StructuredGrid>,
   const blend = request.blend ? allocateBlend(compute, vertices.total, floatTypeFor(values)) : undefined;
   if (blend) await compute.map(listBlends, vertices.total, { lattice, level, values, edges, ...blend });
   const normals = request.normals && rank === 3 ? compute.allocate('float32', points.length) : undefined;
-  await compute.map(placeVertices, vertices.total, { lattice, level, values, hasNaN, edges, points, normals });
+  await compute.map(placeVertices, vertices.total, {
+    lattice,
+    level,
+    values,
+    hasNaN,
+    isWide: values.type.endsWith('64'),
+    edges,
+    points,
+    normals,
+  });
   return {
     points: { count: vertices.total, origin: lattice.coordinates.origin, offsets: points },
     cells: { count: pieces.total, size: rank, connectivity },

@@ -1,8 +1,8 @@
 'use worklets';
 // Pass 5: each vertex's position, which takes the place of its edge, and its normal.
-import { gradientFrom, idAt, pointAtIndex } from '../../data/coordinates.ts';
+import { gradientFrom, idAt, pointAtIndex, pointBetween } from '../../data/coordinates.ts';
 import { type Inside, type Position, trustedWorklet, uniform, type Values } from '../../worklet/define.ts';
-import { difference, f32, i32 } from '../../worklet/intrinsics.ts';
+import { difference, f32, i32, prefetch } from '../../worklet/intrinsics.ts';
 import { multiply, subtract, type Vec3, vec3 } from '../../worklet/lanes.ts';
 import { directionOr, mix, storeVec3 } from '../../worklet/vectors.ts';
 import type { Level } from '../crossing.ts';
@@ -13,46 +13,43 @@ interface Samples {
   readonly lattice: Inside<Lattice>;
   readonly values: Readonly<Values>;
   readonly hasNaN: boolean;
+  /** Whether differences may be too large or too small for float32. */
+  readonly isWide: boolean;
 }
 
-/** Central differences, and one-sided ones at a wall or a NaN. `scaled` keeps them within float32. */
-function gradientAt(
-  { lattice, values, hasNaN }: Samples,
-  at: Position,
-  own: number,
-  scaled: (change: number, axis: 'x' | 'y' | 'z') => number,
-): Vec3 {
+type Adjust = (fall: number, axis: keyof Position) => number;
+
+/** The negated gradient, from central differences, and from one-sided ones at a wall or a NaN. */
+function downhillAt({ lattice, values, hasNaN }: Samples, at: Position, own: number, adjust: Adjust): Vec3 {
   const { size } = lattice.coordinates;
   const id = idAt(size, at);
-  const along = (axis: 'x' | 'y' | 'z', stride: number) => {
+  const along = (axis: keyof Position, stride: number) => {
     const [back, ahead] = [at[axis] > 0, at[axis] < size[axis] - 1];
     const [before, after] = [values[id - (back ? stride : 0)], values[id + (ahead ? stride : 0)]];
     const [noBefore, noAfter] = [hasNaN && isNaN(before), hasNaN && isNaN(after)];
-    const change = scaled(difference(noAfter ? own : after, noBefore ? own : before), axis);
-    return { low: at[axis] - i32(back && !noBefore), high: at[axis] + i32(ahead && !noAfter), change };
+    const fall = adjust(difference(noBefore ? own : before, noAfter ? own : after), axis);
+    return { low: at[axis] - i32(back && !noBefore), high: at[axis] + i32(ahead && !noAfter), fall };
   };
   const [x, y, z] = [along('x', 1), along('y', size.x), along('z', size.x * size.y)];
-  const [low, high] = [
-    { x: x.low, y: y.low, z: z.low },
-    { x: x.high, y: y.high, z: z.high },
-  ];
-  return gradientFrom(lattice.coordinates, at, low, high, vec3(x.change, y.change, z.change));
+  const low = { x: x.low, y: y.low, z: z.low };
+  return gradientFrom(lattice.coordinates, at, low, { x: x.high, y: y.high, z: z.high }, vec3(x.fall, y.fall, z.fall));
 }
 
-function normalOf(samples: Samples, edge: CutEdge, span: Vec3): Vec3 {
-  const { from, to, fromValue, toValue, start, step } = edge;
+function normalOf(samples: Samples, { from, to, fromValue, toValue, weight, start, step }: CutEdge): Vec3 {
+  const { capped, coordinates } = samples.lattice;
   const rise = difference(toValue, fromValue);
-  const scale = -1 / Math.abs(rise);
-  const isCap = samples.lattice.capped && from.x + from.y + from.z === to.x + to.y + to.z;
-  const scaled = (change: number, axis: 'x' | 'y' | 'z') =>
-    isCap ? f32(start[axis] === 0 ? -step[axis] : step[axis]) : f32(change * scale);
+  const isCap = capped && from.x + from.y + from.z === to.x + to.y + to.z;
+  const adjust: Adjust = (fall, axis) =>
+    isCap ? f32(start[axis] === 0 ? -step[axis] : step[axis]) : f32(samples.isWide ? fall / Math.abs(rise) : fall);
   const downhill = mix(
-    gradientAt(samples, from, fromValue, scaled),
-    gradientAt(samples, to, toValue, scaled),
-    f32(edge.weight),
+    downhillAt(samples, from, fromValue, adjust),
+    downhillAt(samples, to, toValue, adjust),
+    f32(weight),
   );
   // The differences can cancel, but the edge itself still leads downhill.
-  return directionOr(downhill, () => directionOr(multiply(span, f32(rise > 0 ? -1 : 1)), () => vec3(0, 0, 1)));
+  return directionOr(downhill, () =>
+    multiply(subtract(pointAtIndex(coordinates, to), pointAtIndex(coordinates, from)), f32(rise > 0 ? -1 : 1)),
+  );
 }
 
 export const placeVertices = trustedWorklet(
@@ -61,16 +58,18 @@ export const placeVertices = trustedWorklet(
     level: uniform<Level>(),
     values: 'gather',
     hasNaN: 'boolean',
+    isWide: 'boolean',
     edges: 'element',
     points: 'element',
     normals: 'element',
   },
-  ({ lattice, level, values, hasNaN, edges, points, normals }, vertex) => {
+  ({ lattice, level, values, hasNaN, isWide, edges, points, normals }, vertex) => {
+    const { size } = lattice.coordinates;
     const edge = edgeOf(lattice, edges, vertex, values, level);
-    const [from, to] = [pointAtIndex(lattice.coordinates, edge.from), pointAtIndex(lattice.coordinates, edge.to)];
-    // Vertices that tie with a sample must land on it exactly, from either side.
-    const between = mix(from, to, f32(edge.weight));
-    storeVec3(points, vertex, edge.weight === 1 ? to : between);
-    if (normals) storeVec3(normals, vertex, normalOf({ lattice, values, hasNaN }, edge, subtract(to, from)));
+    // The samples that lie furthest ahead are those that no earlier vertex has read.
+    prefetch(values, idAt(size, edge.to) + (normals ? size.x * size.y : 0));
+    if (normals) prefetch(values, idAt(size, edge.to) + size.x);
+    storeVec3(points, vertex, pointBetween(lattice.coordinates, edge.from, edge.to, f32(edge.weight)));
+    if (normals) storeVec3(normals, vertex, normalOf({ lattice, values, hasNaN, isWide }, edge));
   },
 );

@@ -4,7 +4,7 @@ import { indexOf } from '../../data/coordinates.ts';
 import type { Column } from '../../device/column.ts';
 import type { Inside, Position, Values } from '../../worklet/define.ts';
 import { constant } from '../../worklet/intrinsics.ts';
-import { caseTable, type Edge } from '../cases.ts';
+import { caseTable } from '../cases.ts';
 
 export interface BitGrid {
   /** How many axes have more than one point. Here those come first. */
@@ -34,9 +34,8 @@ export const wordBeside = ({ size }: Grid, word: Word, dx: number, dy: number, d
   z: word.z + dz,
 });
 
-/** How far the next word along each axis is, or 0 at a wall, where a word then differs in nothing from its next. */
-const stepsFrom = ({ size }: Grid, word: Word): Position => ({
-  x: word.x < size.x - 1 ? 1 : 0,
+/** How far the next word along y and z is, or 0 at a wall, where a word then differs in nothing from its next. */
+const stepsFrom = ({ size }: Grid, word: Word): Omit<Position, 'x'> => ({
   y: word.y < size.y - 1 ? size.x : 0,
   z: word.z < size.z - 1 ? size.x * size.y : 0,
 });
@@ -46,22 +45,17 @@ const beforeLastPoint = ({ size, rowLength }: Grid, word: Word): number =>
   word.x < size.x - 1 ? -1 : ~(-1 << (rowLength - 1));
 
 /** A row of points, and the same row one point further along x. */
-type Row = readonly [here: number, ahead: number];
+export type Row = readonly [here: number, ahead: number];
 
-const rowAt = (bits: Readonly<Values>, id: number, step: number): Row => {
+const rowAt = (bits: Readonly<Values>, id: number): Row => {
   const here = bits[id];
-  return [here, (here >>> 1) | (bits[id + step] << 31)];
+  return [here, (here >>> 1) | (bits[id + 1] << 31)];
 };
 
 /** The four rows around a word's cells, with y varying fastest. */
 export function rowsAround(grid: Grid, bits: Readonly<Values>, word: Word): readonly Row[] {
-  const { x, y, z } = stepsFrom(grid, word);
-  return [
-    rowAt(bits, word.id, x),
-    rowAt(bits, word.id + y, x),
-    rowAt(bits, word.id + z, x),
-    rowAt(bits, word.id + y + z, x),
-  ];
+  const { y, z } = stepsFrom(grid, word);
+  return [rowAt(bits, word.id), rowAt(bits, word.id + y), rowAt(bits, word.id + z), rowAt(bits, word.id + y + z)];
 }
 
 export const atAllCorners = ([a, b, c, d]: readonly Row[]): number =>
@@ -78,14 +72,26 @@ export function existingCells(grid: Grid, word: Word): number {
 export const cutCells = (grid: Grid, word: Word, rows: readonly Row[]): number =>
   atAnyCorner(rows) & ~atAllCorners(rows) & (grid.validCells ? grid.validCells[word.id] : existingCells(grid, word));
 
-/** The edges along x, y and z that start at a word's points and hold a vertex. Vertices are numbered in that order. */
-export function cutEdges(grid: Grid, word: Word): readonly [number, number, number] {
-  const { above, validEdges } = grid;
-  if (validEdges) return [validEdges[3 * word.id], validEdges[3 * word.id + 1], validEdges[3 * word.id + 2]];
-  const { x, y, z } = stepsFrom(grid, word);
-  const [here, ahead] = rowAt(above, word.id, x);
-  return [(here ^ ahead) & beforeLastPoint(grid, word), here ^ above[word.id + y], here ^ above[word.id + z]];
+type Masks = readonly [x: number, y: number, z: number];
+
+/**
+ * One of the rows around a word, and its edges that hold a vertex, as far as those rows tell. A word's vertices are
+ * numbered along x first, then y, then z.
+ */
+export function edgesOfRow(grid: Grid, word: Word, rows: readonly Row[], row: number): { id: number; masks: Masks } {
+  const { y, z } = stepsFrom(grid, word);
+  const id = word.id + (row & 1) * y + (row >> 1) * z;
+  const { validEdges } = grid;
+  if (validEdges) return { id, masks: [validEdges[3 * id], validEdges[3 * id + 1], validEdges[3 * id + 2]] };
+  const [here, ahead] = rows[row];
+  return {
+    id,
+    masks: [(here ^ ahead) & beforeLastPoint(grid, word), here ^ rows[row | 1][0], here ^ rows[row | 2][0]],
+  };
 }
+
+export const cutEdges = (grid: Grid, word: Word, rows = rowsAround(grid, grid.above, word)): Masks =>
+  edgesOfRow(grid, word, rows, 0).masks;
 
 export function caseOf(grid: Grid, rows: readonly Row[], bit: number): number {
   let corners = 0;
@@ -97,15 +103,15 @@ export function caseOf(grid: Grid, rows: readonly Row[], bit: number): number {
   return corners;
 }
 
-/** An edge is its row in bits 0 and 1, its axis in bits 2 and 3, and in bit 4 whether it starts one point along x. */
-const codeOf = ([low, high]: Edge): number => (low >> 1) | (Math.log2(high - low) << 2) | ((low & 1) << 4);
+/** The four along x come first, then those along y and z on the near face, and then those on the far face. */
+const EDGES = ['0,1', '2,3', '4,5', '6,7', '0,2', '4,6', '0,4', '2,6', '1,3', '5,7', '1,5', '3,7'];
 
 // oxfmt-ignore
 const facesByRank = [[], [[0, 1, 3, 2]], [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]]];
 
 const tables = facesByRank.map((faces, at) => {
   const corners = Array.from({ length: 2 << at }, (_, corner) => [corner & 1, (corner >> 1) & 1, corner >> 2]);
-  return caseTable({ corners, faces }, codeOf);
+  return caseTable({ corners, faces }, (edge) => EDGES.indexOf(String(edge)));
 });
 
 export const casesFor = (rank: number): Column<'int32'> => tables[rank - 1]();

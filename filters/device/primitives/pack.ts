@@ -18,6 +18,10 @@ export function leastAtOrAbove(type: ElementType, value: number): number | undef
 
 export const wordsFor = (bits: number): number => Math.ceil(bits / 32);
 
+/** One more word lies past the end, so that a worklet may read each word's next without a test. */
+export const allocateWords = (compute: Compute, count: number): Column<'int32'> =>
+  compute.allocate('int32', count + 1).slice(0, count);
+
 export interface PackOptions {
   /** Each row starts a new word. Default: one row. */
   rowLength?: number;
@@ -36,8 +40,8 @@ export async function pack(
   const { rowLength = values.length, metNaN = compute.allocate('int32', 1) } = options;
   const count = values.length && (wordsFor(rowLength) * values.length) / rowLength;
   const least = leastAtOrAbove(values.type, threshold);
-  if (least === undefined || count === 0) return compute.zeros('int32', count);
-  const words = compute.allocate('int32', count);
+  if (least === undefined || count === 0) return compute.zeros('int32', count + 1).slice(0, count);
+  const words = allocateWords(compute, count);
   const device = values.type.endsWith('64') ? workers : compute.device;
   await device.pack({ values, rowLength, threshold: least, words, metNaN }, compute);
   return words;

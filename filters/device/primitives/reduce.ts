@@ -39,9 +39,16 @@ const orderedBits = (value: number): number => floatBits(value) ^ ((floatBits(va
 
 /** A partial result holds each component's low and then its high, and `merging` says that `values` are such results. */
 const findExtremes = trustedWorklet(
-  { values: 'gather', partials: 'scatter', components: 'constant', merging: 'boolean', byBits: 'boolean', level: uniform<Level>() },
+  {
+    values: 'gather',
+    partials: 'scatter',
+    components: 'constant',
+    merging: 'boolean',
+    byBits: 'boolean',
+    level: uniform<Level>(),
+  },
   ({ values, partials, components, merging, byBits, level }, item) => {
- const key = (value: number) => (byBits ? orderedBits(value) : value);
+    const key = (value: number) => (byBits ? orderedBits(value) : value);
     const width = merging ? 2 : 1;
     for (let component = 0; component < components; component++) {
       const placeOf = (tuple: number) => width * (components * tuple + component);
@@ -67,7 +74,7 @@ function extremesStep(scope: Scope, device: Device, values: Column, components: 
   const level = levelOf(device, values.length / components / (merging ? 2 : 1));
   const partials = scope.allocate(values.type, 2 * components * level.items);
   const byBits = values.type === 'float32' && device !== workers;
- return { values, partials, components, merging, byBits, level } satisfies Arguments<typeof findExtremes.signature>;
+  return { values, partials, components, merging, byBits, level } satisfies Arguments<typeof findExtremes.signature>;
 }
 
 function finishExtremes(partials: ArrayLike<number | bigint>, components: number): Interval[] {

@@ -1,5 +1,5 @@
 // Indexed reads and writes.
-import type { ArrayArgument } from '../element-types.ts';
+import { type ArrayArgument, byteSizeOf } from '../element-types.ts';
 import {
   type Address,
   type ArrayBinding,
@@ -67,7 +67,7 @@ function setStride(b: Builder, array: ArrayBinding, stride: number, offset: numb
   array.stride = stride;
 }
 
-function addressIn(b: Builder, value: ArrayValue | ScratchValue, index: Value): Address {
+export function addressIn(b: Builder, value: ArrayValue | ScratchValue, index: Value): Address {
   const length = member(b, value, 'length');
   if (value.kind === 'scratch')
     return { kind: 'scratch', scratch: value.scratch, index: checkedIndex(b, index, length, 'the array') };
@@ -83,11 +83,17 @@ function addressIn(b: Builder, value: ArrayValue | ScratchValue, index: Value): 
 const typeIn = (address: Address): Scalar =>
   address.kind === 'scratch' ? address.scratch.type : valueTypeOf[address.array.type];
 
+function load(b: Builder, address: Address): Operand {
+  const loaded = b.define(typeIn(address), { op: 'load', address });
+  loaded.narrow = address.kind !== 'scratch' && byteSizeOf(address.array.type) < 4;
+  return loaded;
+}
+
 export function loadIndexed(b: Builder, value: Value, index: Value): Value {
   if (index.kind === 'static') return member(b, value, String(index.value));
   if (value.kind === 'array' || value.kind === 'scratch') {
     const address = addressIn(b, value, index);
-    return b.define(typeIn(address), { op: 'load', address });
+    return load(b, address);
   }
   if (value.kind !== 'tuple' && value.kind !== 'object') b.fail(`A worklet cannot index ${describe(value)}.`);
   if (index.kind === 'literal') return member(b, value, String(index.value));
@@ -171,7 +177,7 @@ export const neighbor: Builtin['call'] = (b: Builder, [value, ...rest]) => {
   };
   const rows = b.op('add', 'i32', stepWithin(dy, 'y'), b.op('mul', 'i32', stepWithin(dz, 'z'), b.input('ny')));
   const address: Address = { kind: 'own', array, offset, dx, shift: b.op('mul', 'i32', rows, b.input('nx')) };
-  return b.define(typeIn(address), { op: 'load', address });
+  return load(b, address);
 };
 
 export const atomic =

@@ -1,16 +1,18 @@
 // The state of one pass over a worklet, and the emission of its statements.
 import type { Environment, Slot } from '../environment.ts';
-import type {
-  Constant,
-  InputName,
-  Local,
-  Operand,
-  Operation,
-  Operator,
-  Program,
-  Scalar,
-  Statement,
-  Type,
+import {
+  MAX_OFFSET,
+  type Constant,
+  type IndexedAddress,
+  type InputName,
+  type Local,
+  type Operand,
+  type Operation,
+  type Operator,
+  type Program,
+  type Scalar,
+  type Statement,
+  type Type,
 } from '../ir.ts';
 import { pointAt, WorkletError } from '../source.ts';
 import type { Target } from './flow.ts';
@@ -55,6 +57,7 @@ export class Builder {
   readonly targets: Target[] = [];
   /** The calls being inlined, outermost first. */
   readonly callers: Position[] = [];
+  readonly prefetched: IndexedAddress[] = [];
   position!: Position;
   /** Tells apart the copies of a function's or an unrolled loop's body. */
   path = '';
@@ -129,6 +132,7 @@ export class Builder {
 
   input(name: InputName): Local {
     const local = this.#hoist('i32', { op: 'input', name }, name, invarianceOfInput[name]);
+    local.consecutive = name === 'item' || name === 'x';
     if (name === 'item') local.affine = { scale: 1, offset: 0 };
     return local;
   }
@@ -165,6 +169,19 @@ export class Builder {
     if (op === 'mul' && (is(b, 1) || is(a, 0))) return a;
     const result = this.pure(type, { op, args });
     result.affine = affineOf(op, a, b);
+    const steps = (moving: Operand, fixed: Operand) =>
+      moving.kind === 'local' && !!moving.consecutive && (fixed.kind === 'constant' || !!fixed.invariant);
+    result.consecutive = (op === 'add' && (steps(a, b) || steps(b, a))) || (op === 'sub' && steps(a, b));
+    if (
+      op === 'add' &&
+      a.kind === 'local' &&
+      b.kind === 'constant' &&
+      b.value > 0 &&
+      b.value <= MAX_OFFSET &&
+      !this.program.variables.includes(a)
+    ) {
+      result.sum = { base: a, offset: b.value };
+    }
     return result;
   }
 

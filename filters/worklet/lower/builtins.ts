@@ -8,6 +8,7 @@ import type { Builder } from './builder.ts';
 import { convert, floatTypeOf, fold, numeric, toVector, toWhole, truthy } from './conversions.ts';
 import { mathRules, type NumericRule } from './math.ts';
 import { binary } from './operators.ts';
+import { prefetch } from './prefetch.ts';
 import { type Builtin, isOperand, isUntyped, literal, type Value } from './values.ts';
 
 type Call = Builtin['call'];
@@ -36,6 +37,8 @@ const difference: NumericRule = (b, x, y) => {
   const type = floatTypeOf(b, x, y);
   const areIntegers = isOperand(x) && isOperand(y) && x.type === y.type && isInteger(x.type);
   if (!areIntegers) return b.op('sub', type, convert(b, x, type), convert(b, y, type));
+  if ([x, y].every((value) => value.kind === 'local' && value.narrow))
+    return convert(b, b.op('sub', 'i32', x, y), type);
   const unsigned = is64Bit(x.type) ? 'u64' : 'u32';
   const gap = b.op('sub', x.type, b.op('max', x.type, x, y), b.op('min', x.type, x, y));
   const size = convert(b, convert(b, gap, unsigned), type);
@@ -93,6 +96,7 @@ function makeTable(): Map<unknown, Builtin> {
     [intrinsics.constant, (b, [value]) => specialise(b, value)],
     [intrinsics.gather, (_, [array]) => array],
     [intrinsics.neighbor, neighbor],
+    [intrinsics.prefetch, prefetch],
     [intrinsics.atomicAdd, atomic('add')],
     [intrinsics.atomicAnd, atomic('and')],
     [intrinsics.atomicOr, atomic('or')],

@@ -9,6 +9,7 @@ import { Builder } from './builder.ts';
 import { specialise } from './builtins.ts';
 import { inline } from './calls.ts';
 import { fromHost } from './host.ts';
+import { warmUpOf } from './prefetch.ts';
 import { type Closure, describe, isUndefined, type Value } from './values.ts';
 import { VariableTypes } from './variable-types.ts';
 
@@ -33,9 +34,15 @@ export function lower(worklet: Worklet, args: object): { program: Program; slots
     if (!types.settle({ complete: true })) continue;
     if (types.conflict) throw new WorkletError(types.conflict);
     const { program } = b;
+    const warmUp = warmUpOf(b);
     const used = prune(program.prologue, program.body);
     return {
-      program: { ...program, checked: worklet.checked, variables: program.variables.filter(({ id }) => used.has(id)) },
+      program: {
+        ...program,
+        checked: worklet.checked,
+        warmUp,
+        variables: program.variables.filter(({ id }) => used.has(id)),
+      },
       slots: environment.slots,
       values: environment.values,
     };

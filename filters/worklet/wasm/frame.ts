@@ -14,6 +14,9 @@ export interface MemoryLayout {
 export const PARAMETER_BYTES = 8;
 export const SHAPE_PARAMETERS = 3;
 
+/** Few enough that what their warm-up reads stays in a core's first cache. */
+export const WARM_UP_ITEMS = 128;
+
 /** Returns 0, or one more than the site of a fault. */
 export type Run = (parameters: number, scratch: number, begin: number, end: number) => number;
 
@@ -24,7 +27,11 @@ export interface Sections {
   /** Does four items at once, none of them within `margin` of a row's ends. */
   readonly perFourItems?: string;
   readonly margin?: number;
+  /** These run in turn for each block of items, before the rest does. `$scratch + 4 * $item` then starts the scratch. */
+  readonly warmUp?: readonly Sections[];
 }
+
+const SIGNATURE = '(param $parameters i32) (param $scratch i32) (param $item i32) (param $end i32) (result i32)';
 
 export const wasmType = (type: Type): string =>
   isVector(type) ? 'v128' : type === 'bool' ? 'i32' : type.replace('u', 'i');
@@ -81,7 +88,35 @@ export class Frame {
     return `(${wasmType(type)}.load offset=${index * PARAMETER_BYTES} ${get('$parameters')})`;
   }
 
-  module({ perDispatch = '', perRow = '', perItem, perFourItems, margin = 0 }: Sections): string {
+  module(sections: Sections): string {
+    const call = (name: string, scratch: string) =>
+      `(call ${name} ${get('$parameters')} ${scratch} ${get('$item')} ${get('$stop')})`;
+    const shifted = `(i32.sub ${get('$scratch')} (i32.shl ${get('$item')} ${int(2)}))`;
+    const { warmUp = [] } = sections;
+    const inBlocks = `(func $run ${SIGNATURE} (local $stop i32) (local $fault i32)
+      (loop $blocks
+        ${set('$stop', plus(get('$item'), WARM_UP_ITEMS))}
+        (if (i32.gt_u ${get('$stop')} ${get('$end')}) (then ${set('$stop', get('$end'))}))
+        ${warmUp.map((_, step) => `(drop ${call(`$warmUp${step}`, shifted)})`).join('')}
+        ${set('$fault', call('$body', get('$scratch')))}
+        ${set('$item', get('$stop'))}
+        (br_if $blocks (i32.and (i32.eqz ${get('$fault')}) (i32.lt_u ${get('$item')} ${get('$end')}))))
+      ${get('$fault')})`;
+    const functions = sections.warmUp
+      ? [
+          ...warmUp.map((part, step) => this.#overItems(`$warmUp${step}`, part)),
+          this.#overItems('$body', sections),
+          inBlocks,
+        ]
+      : [this.#overItems('$run', sections)];
+    return `(module
+      ${[...this.#imports].map(([name, arity]) => `(import "Math" "${name}" (func $${name} (param${' f64'.repeat(arity)}) (result f64)))`).join('\n')}
+      ${this.#layout.wide.map((wide, at) => `(import "memories" "${at}" (memory ${wide ? 'i64 0 262144' : '0 65536'} shared))`).join('\n')}
+      ${functions.join('\n')}
+      (export "run" (func $run)))`;
+  }
+
+  #overItems(name: string, { perDispatch = '', perRow = '', perItem, perFourItems, margin = 0 }: Sections): string {
     for (const name of ['$x', '$y', '$z', '$rowEnd', '$lastOfFour']) this.local('i32', name);
     const shape = ['$nx', '$ny', '$nz'].map((name, at) => set(this.local('i32', name), this.#parameter('i32', at)));
     const bases = this.kernel.arrays.map(({ id }) => {
@@ -97,10 +132,7 @@ export class Frame {
       (loop $fours ${perFourItems} ${advance(4)} (br_if $fours ${fits}))
       (br_if $row (i32.ge_s ${item} ${get('$rowEnd')}))))`;
 
-    return `(module
-      ${[...this.#imports].map(([name, arity]) => `(import "Math" "${name}" (func $${name} (param${' f64'.repeat(arity)}) (result f64)))`).join('\n')}
-      ${this.#layout.wide.map((wide, at) => `(import "memories" "${at}" (memory ${wide ? 'i64 0 262144' : '0 65536'} shared))`).join('\n')}
-      (func (export "run") (param $parameters i32) (param $scratch i32) (param $item i32) (param $end i32) (result i32)
+    return `(func ${name} ${SIGNATURE}
         ${[...this.#locals].map(([name, type]) => `(local ${name} ${type})`).join(' ')}
         ${shape.join('')} ${bases.join('')} ${perDispatch}
         ${set('$x', `(i32.rem_u ${item} ${nx})`)}
@@ -118,6 +150,6 @@ export class Frame {
           ${set('$x', int(0))} ${set('$y', plus(y, 1))}
           (if (i32.eq ${y} ${ny}) (then ${set('$y', int(0))} ${set('$z', plus(get('$z'), 1))}))
           (br_if $rows (i32.lt_s ${item} ${end})))
-        ${int(0)}))`;
+        ${int(0)})`;
   }
 }

@@ -1,6 +1,7 @@
 // Statements for one item at a time. A small vector occupies the lanes of one SIMD value.
 import {
   type Address,
+  type IndexedAddress,
   isVector,
   type Local,
   type Operand,
@@ -15,6 +16,10 @@ import { constantText, fromLanes, loadOf, scalarInstruction, simdInstruction, st
 
 /** Each value of an item's own arrays takes this many bytes. */
 export const SCRATCH_VALUE_BYTES = 8;
+
+/** An index as one that neighbouring accesses share, and a constant. It may be negative, which only 32 bits wrap. */
+export const splitIndex = (frame: Frame, { array, index }: IndexedAddress): { base: Operand; offset: number } =>
+  (index.kind === 'local' && frame.addressType(array.id) === 'i32' && index.sum) || { base: index, offset: 0 };
 
 export class ScalarWriter {
   readonly #frame: Frame;
@@ -85,12 +90,15 @@ export class ScalarWriter {
       const offset = this.#scratchOffsets[scratch.id];
       if (index.kind === 'constant')
         return `${type} offset=${offset + index.value * SCRATCH_VALUE_BYTES} ${get('$scratch')}`;
-      return `${type} offset=${offset} (i32.add ${get('$scratch')} (i32.mul ${this.operand(index)} ${int(SCRATCH_VALUE_BYTES)}))`;
+      const { base, offset: after } = index.sum ?? { base: index, offset: 0 };
+      return `${type} offset=${offset + after * SCRATCH_VALUE_BYTES} (i32.add ${get('$scratch')} (i32.mul ${this.operand(base)} ${int(SCRATCH_VALUE_BYTES)}))`;
     }
     const { id, type } = address.array;
     instruction ??= action === 'load' ? loadOf[type] : storeOf(type);
-    if (address.kind === 'indexed')
-      return `${this.#frame.access(instruction, id)} ${this.#frame.address(id, this.operand(address.index))}`;
+    if (address.kind === 'indexed') {
+      const { base, offset } = splitIndex(this.#frame, address);
+      return `${this.#frame.access(instruction, id, offset)} ${this.#frame.address(id, this.operand(base))}`;
+    }
     const { dx = 0 } = address;
     const room = dx < 0 ? `(i32.sub ${int(0)} ${get('$x')})` : plus(`(i32.sub ${get('$nx')} ${get('$x')})`, -1);
     const step = dx && scalarInstruction(dx < 0 ? 'max' : 'min', 'i32', 'i32', [int(dx), room]);

@@ -29,8 +29,12 @@ const strided = ({ array, offset }: OwnAddress, address: string): Places =>
   LANES.map((lane) => ({ address, after: offset + lane * array.stride }));
 
 export function loadOwn(frame: Frame, own: OwnAddress, address: string): string {
-  const { array } = own;
-  if (array.stride > 1) return loadLanes(frame, array, strided(own, address));
+  return own.array.stride > 1
+    ? loadLanes(frame, own.array, strided(own, address))
+    : loadAdjacent(frame, own.array, address);
+}
+
+export function loadAdjacent(frame: Frame, array: ArrayBinding, address: string): string {
   const size = byteSizeOf(array.type);
   return widen(
     array,

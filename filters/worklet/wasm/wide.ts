@@ -2,6 +2,7 @@
 import {
   addressOf,
   flatten,
+  type IndexedAddress,
   isVector,
   lanesOf,
   type Local,
@@ -15,8 +16,8 @@ import {
 } from '../ir.ts';
 import { type Frame, get, int, set } from './frame.ts';
 import { fromLanes, scalarInstruction, shapeOf, simdInstruction, simdShift, splat } from './instructions.ts';
-import type { ScalarWriter } from './scalar.ts';
-import { loadLanes, loadOwn, storeOwn } from './wide-memory.ts';
+import { type ScalarWriter, splitIndex } from './scalar.ts';
+import { loadAdjacent, loadLanes, loadOwn, storeOwn } from './wide-memory.ts';
 
 const LANES = [0, 1, 2, 3];
 const NONE = '(v128.const i32x4 0 0 0 0)';
@@ -65,7 +66,7 @@ export class WideWriter {
     return this.#frame.local('v128', `$w${id}_${component}`);
   }
 
-  #operand(operand: Operand, component = 0): string {
+  operand(operand: Operand, component = 0): string {
     if (!isVector(operand.type)) component = 0;
     if (operand.kind === 'local' && !operand.invariant) return get(this.#name(operand, component));
     const whole = this.#scalar.operand(operand);
@@ -80,7 +81,7 @@ export class WideWriter {
 
   #lane(operand: Operand, lane: number): string {
     if (operand.kind === 'constant' || operand.invariant) return this.#scalar.operand(operand);
-    return `(${shapeOf(operand.type as Scalar)}.extract_lane ${lane} ${this.#operand(operand)})`;
+    return `(${shapeOf(operand.type as Scalar)}.extract_lane ${lane} ${this.operand(operand)})`;
   }
 
   /** `masked` says that some lanes may be inactive. At least one is active wherever a statement runs. */
@@ -109,16 +110,16 @@ export class WideWriter {
         );
       case 'assign':
         return eachComponent(statement.target, (component) => {
-          const value = this.#operand(statement.value, component);
+          const value = this.operand(statement.value, component);
           return masked && !statement.fresh
-            ? `(v128.bitselect ${value} ${this.#operand(statement.target, component)} ${active})`
+            ? `(v128.bitselect ${value} ${this.operand(statement.target, component)} ${active})`
             : value;
         });
       case 'store': {
         const { address: own } = statement;
         if (own.kind !== 'own') throw new Error('Only an element can be written four at a time.');
         const address = this.#scalar.ownAddress(own, 0);
-        const value = this.#operand(statement.value);
+        const value = this.operand(statement.value);
         return storeOwn(
           frame,
           own,
@@ -127,7 +128,7 @@ export class WideWriter {
         );
       }
       case 'if': {
-        const test = this.#operand(statement.test);
+        const test = this.operand(statement.test);
         const [others, done] = [frame.local('v128'), frame.local('v128')];
         const branch = (body: Statement[]) =>
           body.length > 0 ? `(if ${anyOf(active)} (then ${this.#statements(body, true)}))` : '';
@@ -155,6 +156,23 @@ export class WideWriter {
     }
   }
 
+  #gather(address: IndexedAddress, masked: boolean): string {
+    const frame = this.#frame;
+    const { array, index } = address;
+    if (index.kind === 'local' && index.consecutive && !(masked && frame.addressType(array.id) === 'i64')) {
+      return loadAdjacent(frame, array, frame.address(array.id, this.#lane(index, 0)));
+    }
+    // An inactive lane's index may be anything.
+    const { base, offset } = splitIndex(frame, address);
+    const indices = frame.local('v128');
+    const places = LANES.map((lane) => ({
+      address: frame.address(array.id, `(i32x4.extract_lane ${lane} ${get(indices)})`),
+      after: offset,
+    }));
+    const safe = masked ? `(v128.and ${this.operand(base)} ${get(ACTIVE)})` : this.operand(base);
+    return `(block (result v128) ${set(indices, safe)} ${loadLanes(frame, array, places)})`;
+  }
+
   #operation(target: Local, operation: Operation, component: number, masked: boolean): string {
     const type = scalarOf(target.type);
     const byLane = (compute: (args: string[]) => string) =>
@@ -173,31 +191,22 @@ export class WideWriter {
         if (address.kind === 'own')
           return loadOwn(this.#frame, address, this.#scalar.ownAddress(address, address.dx ?? 0));
         if (address.kind === 'scratch') break;
-        // An inactive lane's index may be anything.
-        const index = this.#frame.local('v128');
-        const indices = masked
-          ? `(v128.and ${this.#operand(address.index)} ${get(ACTIVE)})`
-          : this.#operand(address.index);
-        const places = LANES.map((lane) => ({
-          address: this.#frame.address(address.array.id, `(i32x4.extract_lane ${lane} ${get(index)})`),
-          after: 0,
-        }));
-        return `(block (result v128) ${set(index, indices)} ${loadLanes(this.#frame, address.array, places)})`;
+        return this.#gather(address, masked);
       }
       case 'uniform':
       case 'atomic':
         break;
       case 'lane':
-        return this.#operand(operation.args[0], operation.lane);
+        return this.operand(operation.args[0], operation.lane);
       case 'vector':
-        return this.#operand(operation.args[component]);
+        return this.operand(operation.args[component]);
       case 'math':
         return byLane((args) => this.#scalar.math(operation.name, type, args));
       default: {
         const { op, args } = operation;
         const last = args.at(-1)!;
         if ((op === 'shl' || op === 'shr') && (last.kind === 'constant' || last.invariant)) {
-          return simdShift(op, type, this.#operand(args[0]), this.#scalar.operand(last));
+          return simdShift(op, type, this.operand(args[0]), this.#scalar.operand(last));
         }
         const from = scalarOf(last.type);
         return (
@@ -205,7 +214,7 @@ export class WideWriter {
             op,
             type,
             from,
-            args.map((arg) => this.#operand(arg, component)),
+            args.map((arg) => this.operand(arg, component)),
           ) ?? byLane((lanes) => scalarInstruction(op, type, from, lanes))
         );
       }

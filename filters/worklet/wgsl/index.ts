@@ -32,7 +32,8 @@ const wgslType = (type: Type): string => (isVector(type) ? `vec${lanesOf(type)}f
 /** Hides where a value comes from. Drivers otherwise take `x - x` for 0 and `x / x` for 1, which loses a NaN. */
 const opaque = (value: string): string => `bitcast<f32>(bitcast<u32>(${value}) | (count >> 31u))`;
 
-export const wgslShader = (frame: Frame, program: Program): string => new Writer(frame, program.checked).shader(program);
+export const wgslShader = (frame: Frame, program: Program): string =>
+  new Writer(frame, program.checked).shader(program);
 
 class Writer {
   readonly #frame: Frame;
@@ -138,7 +139,10 @@ class Writer {
         : this.#frame.load(address.array.id, this.#index(address));
     }
     const args = operation.args.map((arg, at) => {
-      const mayCancel = arg.kind === 'constant' ? operation.op === 'mul' && arg.value === 0 : at === 1 && ['sub', 'div'].includes(operation.op);
+      const mayCancel =
+        arg.kind === 'constant'
+          ? operation.op === 'mul' && arg.value === 0
+          : at === 1 && ['sub', 'div'].includes(operation.op);
       return this.#keepsArithmetic && type === 'f32' && mayCancel ? opaque(this.#operand(arg)) : this.#operand(arg);
     });
     const [a, b, c] = args;
