@@ -7,3 +7,5 @@ export { surface } from './extract/surface.ts';
 export { threshold } from './extract/threshold.ts';
 export { cellDataToPointData, pointDataToCellData } from './field/average.ts';
 export { resample, sample, sampleOverLine } from './field/sample.ts';
+export { advect } from './flow/advect.ts';
+export { pathlines, streamlines } from './flow/streamlines.ts';

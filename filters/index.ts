@@ -1,4 +1,5 @@
 // The public names.
+import * as seedSources from './flow/seeds.ts';
 import { read as readPlugin } from './io/read.ts';
 import { registerSource } from './pipeline.ts';
 import * as sources from './source/index.ts';
@@ -15,6 +16,15 @@ export const tangle = registerSource(sources.tangle);
 export const gyroid = registerSource(sources.gyroid);
 /** One period of the Arnold-Beltrami-Childress flow, as the field `velocity`. */
 export const abcFlow = registerSource(sources.abcFlow);
+/** Points for particles to start from. */
+export const seeds = {
+  points: registerSource(seedSources.points),
+  line: registerSource(seedSources.line),
+  plane: registerSource(seedSources.plane),
+  sphere: registerSource(seedSources.sphere),
+  grid: registerSource(seedSources.grid),
+  random: registerSource(seedSources.random),
+};
 
 export { curvilinear, image, multiblock, polydata, rectilinear, unstructured } from './constructors.ts';
 export { CellType } from './data/cell-types.ts';
@@ -24,8 +34,10 @@ export { defineFilter } from './define-filter.ts';
 export { configure, type Settings } from './device/settings.ts';
 export { dispatch } from './dispatch.ts';
 export type { RunOptions } from './execute/evaluate.ts';
+export { Reason as ReasonForTermination } from './flow/integrator/particles.ts';
 export { type Control, slider } from './graph/control.ts';
 export { parameter } from './graph/parameters.ts';
+export { inspect, type Outline } from './io/inspect.ts';
 export { Dataset, Filterable, Pipeline } from './pipeline.ts';
 export * as primitives from './device/primitives/index.ts';
 export { stencil, uniform, type Values, type Worklet, worklet } from './worklet/define.ts';

@@ -27,6 +27,8 @@ export interface Row<Result> {
   /** Must vary its parameters with the trial. Trial 0 is the first call, which is reported apart. */
   ours(trial: number): PromiseLike<Result>;
   readonly peers?: Record<string, (trial: number) => Promise<Timing>>;
+  /** The peers need nothing that --alone goes without, and run with it too. */
+  readonly evenAlone?: boolean;
   /** What a peer's output must agree with. Default: a Dataset's point and cell counts. */
   summary?(result: Result): unknown;
   /** The relative difference that numbers in the summary may have. Default 0. */
@@ -105,7 +107,7 @@ export class Bench {
 
   async row<Result>(row: Row<Result>): Promise<void> {
     if (!this.wants(row.name)) return;
-    const peers = Object.entries(this.options.alone ? {} : (row.peers ?? {})).map(([name, time]) => ({
+    const peers = Object.entries(this.options.alone && !row.evenAlone ? {} : (row.peers ?? {})).map(([name, time]) => ({
       name,
       time,
       timings: [] as Timing[],

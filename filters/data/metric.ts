@@ -16,10 +16,10 @@ const lengths: readonly (readonly [RegExp, number])[] = [
   [/^(ft|feet)$/, 0.3048],
 ];
 
-const metresIn = (units: string): number | undefined => lengths.find(([name]) => name.test(units.trim()))?.[1];
+export const metresIn = (units: string): number | undefined => lengths.find(([name]) => name.test(units.trim()))?.[1];
 
 const isAngle = (units: string): boolean => /^degrees?_?(e|n|east|north)$/i.test(units);
-const isPressure = (units: string): boolean => /^([hk]?pa|pascals?|(m|d|milli|deci)?bars?|mb)$/i.test(units);
+export const isPressure = (units: string): boolean => /^([hk]?pa|pascals?|(m|d|milli|deci)?bars?|mb)$/i.test(units);
 
 export const isOnSphere = ({ axisUnits }: Pick<Data, 'axisUnits'>): boolean =>
   !!axisUnits && isAngle(axisUnits[0]) && isAngle(axisUnits[1]) && /e(ast)?$/i.test(axisUnits[0]);

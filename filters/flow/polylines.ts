@@ -1,0 +1,72 @@
+'use worklets';
+// Joins runs of points into lines.
+import type { Field } from '../data/data.ts';
+import type { Points, PolyGrid } from '../data/grids.ts';
+import type { Column } from '../device/column.ts';
+import type { Compute } from '../device/compute.ts';
+import { compact } from '../device/primitives/compact.ts';
+import { take } from '../device/primitives/copy.ts';
+import { trustedWorklet } from '../worklet/define.ts';
+import { subtract } from '../worklet/lanes.ts';
+import { loadVec3, magnitude } from '../worklet/vectors.ts';
+import { countingUp } from './clouds.ts';
+import { labelField } from './integrator/read-out.ts';
+import type { Flow } from './sampler/flow.ts';
+import { AXES } from './sampler/lattice.ts';
+
+const markStarts = trustedWorklet(
+  { owners: 'gather', offsets: 'gather', jump: 'number', flags: 'element' },
+  ({ owners, offsets, jump, flags }, i) => {
+    const jumps = () => jump > 0 && magnitude(subtract(loadVec3(offsets, i), loadVec3(offsets, i - 1))) > jump;
+    flags[i] = i === 0 || i === owners.length || owners[i] !== owners[i - 1] || jumps() ? 1 : 0;
+  },
+);
+
+const findSeeds = trustedWorklet(
+  { owners: 'element', seeds: 'number', ids: 'element' },
+  ({ owners, seeds, ids }, i) => {
+    ids[i] = owners[i] % seeds;
+  },
+);
+
+/** The displacement in the world of one lap around each periodic axis. */
+export const lapsOf = ({ domain }: Flow): number[][] =>
+  AXES.flatMap((axis, at) =>
+    domain.kind === 'lattice' && domain.periodic[axis]
+      ? [AXES.map((row) => domain.steps[at][row] * domain.lap[axis])]
+      : [],
+  );
+
+/** Neighbours that are further apart than this lie on either side of a periodic seam. 0 where there is none. */
+export function jumpIn(flow: Flow): number {
+  const lengths = lapsOf(flow).map((lap) => Math.hypot(...lap));
+  return lengths.length > 0 ? Math.min(...lengths) / 2 : 0;
+}
+
+export interface Runs {
+  readonly points: Points;
+  /** Each point's seed, plus any multiple of the number of seeds. */
+  readonly owners: Column<'int32'>;
+  readonly seeds: number;
+  /** For each owner. */
+  readonly reasons?: Column<'uint8'>;
+  readonly jump: number;
+}
+
+/** A line for each run of points that have one owner. It is broken where it jumps. */
+export async function linesOf(
+  compute: Compute,
+  { points, owners, seeds, reasons, jump }: Runs,
+): Promise<{ grid: PolyGrid; cellFields: Field[] }> {
+  const flags = compute.allocate('int32', points.count + 1);
+  await compute.map(markStarts, flags.length, { owners, offsets: points.offsets, jump, flags });
+  const starts = await compact(compute, flags);
+  const count = starts.length - 1;
+  const lineOwners = await take(compute, owners, starts.slice(0, count));
+  const ids = compute.allocate('int32', count);
+  await compute.map(findSeeds, count, { owners: lineOwners, seeds, ids });
+  const cellFields = [labelField('SeedIds', 'cell', ids)];
+  if (reasons) cellFields.push(labelField('ReasonForTermination', 'cell', await take(compute, reasons, lineOwners)));
+  const lines = { count, offsets: starts.as('uint32'), connectivity: countingUp(compute, points.count) };
+  return { grid: { kind: 'polydata', points, lines }, cellFields };
+}

@@ -1,0 +1,234 @@
+'use worklets';
+// A place in an image or a rectilinear grid is a cell and a fraction of it, so a tiny step counts at any index.
+// The cursor holds the cell's velocity as a polynomial, and reads memory only when a probe enters another cell.
+import { idAt, indexOf } from '../../data/coordinates.ts';
+import { lastAtMost } from '../../device/primitives/search.ts';
+import type { Inside, Position } from '../../worklet/define.ts';
+import { clamp, floatBits, i32, real, u32 } from '../../worklet/intrinsics.ts';
+import { type Cursor, inTime, type Velocities, type Velocity, velocityAt } from './cursor.ts';
+import type { Axis, Lattice } from './lattice.ts';
+import {
+  absolute,
+  add,
+  addScaled,
+  combine,
+  divide,
+  isFiniteVector,
+  lifted,
+  magnitude,
+  mapLanes,
+  maximum,
+  minimum,
+  multiply,
+  subtract,
+  type Vector,
+  vector,
+} from './precision.ts';
+
+/** The factors of 1, x, y, xy, z, xz, yz and xyz. */
+type Polynomial = readonly Vector[];
+
+function fit(corner: (index: number) => Vector): Polynomial {
+  const edge = (low: Vector, high: Vector) => [low, subtract(high, low)];
+  const face = ([a, b]: Polynomial, [c, d]: Polynomial) => [a, b, subtract(c, a), subtract(d, b)];
+  const [a, b, c, d] = face(edge(corner(0), corner(1)), edge(corner(2), corner(3)));
+  const [e, f, g, h] = face(edge(corner(4), corner(5)), edge(corner(6), corner(7)));
+  return [a, b, c, d, subtract(e, a), subtract(f, b), subtract(g, c), subtract(h, d)];
+}
+
+function evaluate([a, b, c, d, e, f, g, h]: Polynomial, { x, y, z }: Vector): Vector {
+  const near = addScaled(addScaled(a, b, x), addScaled(c, d, x), y);
+  return addScaled(near, addScaled(addScaled(e, f, x), addScaled(g, h, x), y), z);
+}
+
+/** As unsigned bits, both NaN and negative numbers are above 1. */
+const isWithinCell = ({ x, y, z }: Vector): boolean =>
+  Math.max(u32(floatBits(x)), u32(floatBits(y)), u32(floatBits(z))) <= 0x3f800000;
+
+const indexIn = ({ x, y, z }: Vector): Position => ({ x: i32(x), y: i32(y), z: i32(z) });
+
+/** The ids of a cell's points, with x varying fastest. */
+function cornersOf(grid: Inside<Lattice>, index: Position): (corner: number) => number {
+  const { size } = grid;
+  const first = idAt(size, index);
+  const strideOf = (axis: Axis, stride: number) =>
+    grid.periodic[axis] && index[axis] === size[axis] - 1 ? (1 - size[axis]) * stride : grid.mobile[axis] * stride;
+  const [x, y, z] = [strideOf('x', 1), strideOf('y', size.x), strideOf('z', size.x * size.y)];
+  return (corner) => first + (corner & 4 ? z : 0) + (corner & 2 ? y : 0) + (corner & 1 ? x : 0);
+}
+
+function storedCellAt({ storedCells }: Inside<Lattice>, index: Position): number {
+  const along = (axis: Axis) => Math.min(index[axis], storedCells[axis] - 1);
+  return idAt(storedCells, { x: along('x'), y: along('y'), z: along('z') });
+}
+
+/** Goes from a cell of a rectilinear axis to the one that is `distance` from its start. */
+function walk(grid: Inside<Lattice>, axis: Axis, from: number, distance: number) {
+  const [edges, periodic, last] = [grid.edges![axis], grid.periodic[axis], grid.cells[axis] - 1];
+  let [index, laps, moved] = [i32(from), 0, real(0)];
+  const width = () => edges[index + 1] - edges[index];
+  // Beyond this, adding a cell's width might change nothing.
+  const target = clamp(distance, -1e6 * width(), 1e6 * width());
+  while (target - moved > width() && (periodic || index < last)) {
+    moved += width();
+    laps += +(index === last);
+    index = index === last ? 0 : index + 1;
+  }
+  while (target - moved < 0 && (periodic || index > 0)) {
+    laps -= +(index === 0);
+    index = index === 0 ? last : index - 1;
+    moved -= width();
+  }
+  return { index, laps, moved };
+}
+
+export function latticeCursor(grid: Inside<Lattice>, velocities: Inside<Velocities>): Cursor {
+  const { wide, first, second } = velocities;
+  const { edges } = grid;
+  const isPeriodic = grid.periodic.x || grid.periodic.y || grid.periodic.z;
+  const canHide = grid.skipped !== undefined;
+  const zero = vector(wide, 0, 0, 0);
+  const none = [zero, zero, zero, zero, zero, zero, zero, zero];
+  let [cell, laps, widths] = [zero, zero, vector(wide, 1, 1, 1)];
+  /** The particle and the probe, as fractions of `cell`. The particle may be in another. */
+  let [particle, probed] = [zero, zero];
+  let [inside, hidden] = [true, false];
+  let [now, later]: Polynomial[] = [none, none];
+
+  function inCells(velocity: Vector, step: number): Vector {
+    if (!grid.scale) {
+      const coordinates = multiply(combine(grid.inverse, velocity), grid.mobile);
+      return multiply(coordinates, step);
+    }
+    const scale = multiply(lifted(wide, grid.scale), step);
+    return multiply(velocity, edges ? divide(scale, widths) : scale);
+  }
+
+  function enterCell(): void {
+    const index = indexIn(cell);
+    const pointAt = cornersOf(grid, index);
+    const fitted = (velocity: Inside<Velocity>) => fit((corner) => velocityAt(velocity, pointAt(corner), wide));
+    now = fitted(first);
+    if (second) later = fitted(second);
+    if (grid.skipped) hidden = grid.skipped[storedCellAt(grid, index)] !== 0;
+    if (edges) widths = mapLanes(zero, (_, axis) => edges[axis][index[axis] + 1] - edges[axis][index[axis]]);
+  }
+
+  /** Enters the cell that holds the probe, or the nearest one. */
+  function follow(): void {
+    if (edges) {
+      const before = widths;
+      const distance = multiply(probed, before);
+      const along = (axis: Axis) => walk(grid, axis, cell[axis], distance[axis]);
+      const walks = { x: along('x'), y: along('y'), z: along('z') };
+      const moved = mapLanes(zero, (_, axis) => walks[axis].moved);
+      cell = mapLanes(zero, (_, axis) => walks[axis].index);
+      laps = mapLanes(laps, (count, axis) => count + walks[axis].laps);
+      enterCell();
+      particle = divide(subtract(multiply(particle, before), moved), widths);
+      probed = divide(subtract(distance, moved), widths);
+      return;
+    }
+    const last = subtract(lifted(wide, grid.cells), 1);
+    const bounded = (index: Vector) => minimum(maximum(index, 0), last);
+    const wanted = add(
+      cell,
+      mapLanes(probed, (lane) => Math.floor(lane)),
+    );
+    const turns = mapLanes(wanted, (index, axis) =>
+      grid.periodic[axis] ? Math.floor((index + 0.5) / grid.cells[axis]) : 0,
+    );
+    const lapped = multiply(turns, grid.cells);
+    const next = bounded(isPeriodic ? subtract(wanted, lapped) : wanted);
+    const shift = subtract(isPeriodic ? add(next, lapped) : next, cell);
+    [cell, laps, particle, probed] = [next, add(laps, turns), subtract(particle, shift), subtract(probed, shift)];
+    enterCell();
+  }
+
+  /** For a probe beyond the nearest cell: one that is within `slack` of the walls is put between them. */
+  function meetWalls(slack: Vector): void {
+    const between = minimum(maximum(probed, grid.low), grid.high);
+    const excess = absolute(subtract(probed, between));
+    const fits = (axis: Axis) => excess[axis] === 0 || excess[axis] <= slack[axis];
+    inside = fits('x') && fits('y') && fits('z');
+    probed = inside ? between : minimum(maximum(probed, -1), 2);
+  }
+
+  function seek(slack: () => Vector): void {
+    inside = true;
+    if (isWithinCell(probed)) return;
+    inside = isFiniteVector(probed);
+    if (inside) {
+      follow();
+      if (!isWithinCell(probed)) meetWalls(slack());
+    }
+  }
+
+  return {
+    place(position) {
+      const given = combine(grid.inverse, subtract(position, grid.corner));
+      const coordinates = mapLanes(given, (value, axis) => value - (edges ? edges[axis][0] : 0));
+      const isOnPlane = (axis: Axis) => grid.mobile[axis] === 1 || Math.abs(coordinates[axis]) <= grid.tolerance[axis];
+      const laneAt = (value: number, axis: Axis) =>
+        edges ? Math.max(lastAtMost(edges[axis], value, 0, grid.cells[axis]), 0) : 0;
+      cell = mapLanes(given, laneAt);
+      enterCell();
+      const distance = mapLanes(given, (value, axis) => value - (edges ? edges[axis][i32(cell[axis])] : 0));
+      probed = multiply(divide(distance, widths), grid.mobile);
+      seek(() => divide(lifted(wide, grid.tolerance), widths));
+      particle = probed;
+      return inside && !hidden && isOnPlane('x') && isOnPlane('y') && isOnPlane('z');
+    },
+
+    probe(velocity, step) {
+      probed = add(particle, inCells(velocity, step));
+      seek(() => {
+        const nearby = add(add(absolute(now[0]), absolute(now[1])), add(absolute(now[2]), absolute(now[4])));
+        return add(zero, magnitude(inCells(nearby, step * grid.leak)));
+      });
+    },
+
+    velocity(time, otherwise) {
+      const found = inTime(velocities, time, (isSecond) => evaluate(isSecond ? later : now, probed));
+      return canHide && hidden ? otherwise : found;
+    },
+
+    isInside: () => (canHide ? inside && !hidden : inside),
+    commit() {
+      particle = probed;
+    },
+
+    position(wrapped) {
+      const within = edges
+        ? mapLanes(multiply(probed, widths), (distance, axis) => edges[axis][i32(cell[axis])] + distance)
+        : add(cell, probed);
+      const coordinates = isPeriodic && !wrapped ? addScaled(within, laps, grid.lap) : within;
+      return add(combine(grid.steps, coordinates), grid.corner);
+    },
+
+    pace: (velocity) => magnitude(inCells(velocity, 1)),
+
+    forEachCorner(visit) {
+      const pointAt = cornersOf(grid, indexIn(cell));
+      const share = (isHigh: number, fraction: number) => (isHigh ? fraction : 1 - fraction);
+      for (let corner = 0; corner < 8; corner++) {
+        visit(pointAt(corner), share(corner & 1, probed.x) * share(corner & 2, probed.y) * share(corner & 4, probed.z));
+      }
+    },
+
+    cell: () => storedCellAt(grid, indexIn(cell)),
+
+    save(row) {
+      row.setVector(0, probed);
+      row.setWhole(3, idAt(grid.cells, indexIn(cell)));
+      if (isPeriodic) row.setVector(4, laps);
+    },
+
+    restore(row) {
+      particle = probed = row.vector(0);
+      cell = lifted(wide, indexOf(grid.cells, row.whole(3)));
+      if (isPeriodic) laps = row.vector(4);
+      enterCell();
+    },
+  };
+}
