@@ -38,7 +38,7 @@ export { Reason as ReasonForTermination } from './flow/integrator/particles.ts';
 export { type Control, slider } from './graph/control.ts';
 export { parameter } from './graph/parameters.ts';
 export { inspect, type Outline } from './io/inspect.ts';
-export { Dataset, Filterable, Pipeline } from './pipeline.ts';
+export { Analysis, Dataset, Filterable, Pipeline } from './pipeline.ts';
 export * as primitives from './device/primitives/index.ts';
 export { stencil, uniform, type Values, type Worklet, worklet } from './worklet/define.ts';
 export * from './worklet/intrinsics.ts';

@@ -45,6 +45,8 @@ export interface Data<G extends Grid = Grid> {
   /** Such as `s`, or CF's `days since 2001-1-1`, which counts in `calendar`. */
   readonly timeUnits?: string;
   readonly calendar?: string;
+  /** What an analysis found. It has no grid or fields besides. */
+  readonly answer?: unknown;
   /** What computed it. */
   readonly device?: DeviceName;
 }

@@ -44,6 +44,7 @@ export function notesOf(data: Data): string[] {
   // A block that is empty beside others that are not needs no explanation.
   const parts = [data, ...leavesOf(data).filter(({ grid }) => isEmpty || pointCountOf(grid) > 0)];
   const notes = [...new Set(parts.flatMap((part) => part.notes ?? []))];
+  if (data.frame) notes.push(`Positions are in the patient's ${data.frame} frame.`);
   if (time === undefined) return notes;
   if (!times || times.length < 2) return [...notes, `At time ${rounded(time)}.`];
   return [

@@ -105,6 +105,9 @@ function run(plan: CallPlan, request: Request, options: RunOptions, into: Scope)
       const data = {
         times: input?.times,
         time: input?.time,
+        timeUnits: input?.timeUnits,
+        calendar: input?.calendar,
+        frame: input?.frame,
         ...made,
         device: workload ? compute.deviceName : made.device,
       };

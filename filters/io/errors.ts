@@ -1,6 +1,6 @@
 /** Runs `work`, and puts `context` before the message of any error from it. An abort passes unchanged. */
 export async function within<T>(
-  context: string,
+  context: string | undefined,
   signal: AbortSignal | undefined,
   work: () => T | Promise<T>,
 ): Promise<T> {
@@ -8,6 +8,7 @@ export async function within<T>(
     return await work();
   } catch (cause) {
     signal?.throwIfAborted();
+    if (!context) throw cause;
     throw new Error(`${context}: ${cause instanceof Error ? cause.message : String(cause)}`, { cause });
   }
 }

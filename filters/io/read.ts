@@ -17,29 +17,45 @@ export const read = source({
   version: ({ path }) => within(`Cannot read '${path}'`, undefined, async () => versionOf(await fileSystem(), path)),
 
   run: ({ compute, parameters, request }) =>
-    within(`Cannot read '${parameters.path}'`, compute.signal, async () => {
-      const { path, fields } = parameters;
-      const files = await fileSystem();
-      const job: Job = {
-        files,
-        scope: compute,
-        signal: compute.signal,
-        report: (fraction) => compute.report?.(fraction),
-        options: parameters,
-        time: request.time,
-        wanted: fields ?? request.fields,
-        offered: new Set(),
-        depend: (other) => noteDependency(files, path, other),
-      };
-      const reading = new Reading(job, path);
-      const numbered = nameOf(path).includes('*') && !files.describe(path);
-      const whole = await (numbered ? (await import('./series/numbered.ts')).readNumbered(reading) : reading.dataset());
-      const data = fields ? withWantedFields(whole, reading) : whole;
-      const missing = fields?.find((name) => !job.offered.has(name));
-      if (missing === undefined) return data;
-      throw new Error(`It has no point or cell field '${missing}'. It has: ${[...job.offered].join(', ') || 'none'}.`);
+    readPath(parameters.path, {
+      scope: compute,
+      signal: compute.signal,
+      report: compute.report,
+      options: parameters,
+      time: request.time,
+      region: request.region?.map((end, at) => end + (at % 2 ? request.ghosts : -request.ghosts)),
+      wanted: request.fields,
     }),
 });
+
+type Call = Omit<Job, 'files' | 'offered' | 'reshaped' | 'depend'>;
+
+export function readPath(path: string, call: Call): Promise<Data> {
+  return within(`Cannot read '${path}'`, call.signal, async () => {
+    const { fields, time } = call.options;
+    const files = await fileSystem();
+    const job: Job = {
+      ...call,
+      files,
+      wanted: fields ?? call.wanted,
+      offered: new Set(),
+      reshaped: new WeakSet(),
+      depend: (other) => noteDependency(files, path, other),
+    };
+    const reading = new Reading(job, path);
+    const numbered = nameOf(path).includes('*') && !files.describe(path);
+    let data = await (numbered ? (await import('./series/numbered.ts')).readNumbered(reading) : reading.dataset());
+    if (reading.reshapes) data = await (await import('./volume/reshape.ts')).reshape(data, reading);
+    if (fields) data = withWantedFields(data, reading);
+
+    const missing = fields?.find((name) => !job.offered.has(name));
+    if (missing !== undefined) {
+      throw new Error(`It has no point or cell field '${missing}'. It has: ${[...job.offered].join(', ') || 'none'}.`);
+    }
+    if (time !== undefined && data.time === undefined) throw new Error("It has no steps for 'time' to choose from.");
+    return time === undefined ? data : { ...data, times: undefined };
+  });
+}
 
 function withWantedFields(data: Data, reading: Reading): Data {
   if (data.grid.kind === 'multiblock') {

@@ -1,6 +1,6 @@
 // One call of `read`, as a format sees it.
-import type { Data } from '../data/data.ts';
-import { GHOST_FIELD } from '../data/data.ts';
+import { type Data, GHOST_FIELD } from '../data/data.ts';
+import type { Grid } from '../data/grids.ts';
 import { nextTask } from '../device/platform.ts';
 import type { Scope } from '../device/scope.ts';
 import { within } from './errors.ts';
@@ -10,7 +10,7 @@ import type { FileSystem, InputFile } from './files/file-system.ts';
 import { beside, extensionOf } from './files/paths.ts';
 import { CHUNK, inParallel } from './files/streams.ts';
 import { type Reader, readers } from './formats.ts';
-import type { ReadOptions } from './options.ts';
+import { particular, type ReadOptions, reshaping } from './options.ts';
 
 /** What all the files of one call share. */
 export interface Job {
@@ -20,6 +20,12 @@ export interface Job {
   readonly report?: (fraction: number) => void;
   readonly options: ReadOptions;
   readonly time?: number;
+  /** The points that later filters need. A reader may give more. */
+  readonly region?: readonly number[];
+  /** Set for `inspect`, which needs only types and sizes. */
+  readonly outline?: boolean;
+  /** The grids to which the options have been applied. */
+  readonly reshaped: WeakSet<Grid>;
   /** The point and cell fields that are needed. Default: all. */
   readonly wanted?: readonly string[];
   /** Collects the names of all that the files have. */
@@ -37,6 +43,7 @@ export class Reading {
   readonly scope: Scope;
   readonly options: ReadOptions;
   readonly #depth: number;
+  #base?: string;
 
   constructor(job: Job, path: string, depth = 0) {
     this.job = job;
@@ -53,50 +60,78 @@ export class Reading {
     return !wanted || wanted.includes(name) || name === GHOST_FIELD;
   }
 
+  /** Whether any option changes the grid. */
+  get reshapes(): boolean {
+    return Object.keys(this.options).some((key) => key in reshaping);
+  }
+
   /** The index of the step that is asked for, among ascending times. */
-  stepAmong(times: readonly number[]): number {
-    return Math.max(
-      0,
-      times.findLastIndex((time) => time <= (this.job.time ?? -Infinity)),
-    );
+  async stepAmong(times: readonly number[], about: Pick<Data, 'timeUnits' | 'calendar'> = {}): Promise<number> {
+    const given = this.options.time ?? this.job.time ?? -Infinity;
+    const wanted = typeof given === 'number' ? given : (await import('./cf/calendar.ts')).clockOf(about)?.timeAt(given);
+    if (wanted === undefined) throw new Error("Its times are not dates, so 'time' must be a number.");
+    const step = times.findLastIndex((time) => time <= wanted);
+    return Math.max(step, 0);
   }
 
   /** Says where any error from `work` arose. */
-  within<T>(context: string, work: () => T | Promise<T>): Promise<T> {
+  within<T>(context: string | undefined, work: () => T | Promise<T>): Promise<T> {
     return within(context, this.job.signal, work);
   }
 
-  /** Reads the file, in whatever format it has. */
+  /** Reads the file or folder, in whatever format it has. */
   async dataset(): Promise<Data> {
+    if (this.job.files.describe(this.path)?.folder) {
+      const name = this.options.format ?? folderFormatOf(this.members());
+      const { readFolder } = await this.#load(name);
+      if (!readFolder) throw new Error('It is a folder.');
+      return readFolder(this);
+    }
     return this.#open(this.path, async (file) => {
-      const name = this.options.format ?? formatOf(this.path, file);
-      const reader: Reader = readers[name];
-      const unused = Object.keys(this.options).find(
-        (key) => !['path', 'fields', 'format', ...(reader.options ?? [])].includes(key),
-      );
-      if (unused && name !== 'series') throw new Error(`The option '${unused}' does not apply to the format ${name}.`);
-      return (await reader.load()).read(file, this);
+      const name = this.options.format ?? (this.options.dimensions ? 'raw' : formatOf(this.path, file));
+      const { read } = await this.#load(name);
+      if (!read) throw new Error(`A dataset in the format ${name} is a folder, and this is a file.`);
+      return read(file, this);
     });
   }
 
+  #load(name: keyof typeof readers): ReturnType<Reader['load']> {
+    const reader: Reader = readers[name];
+    const unused = Object.keys(this.options).find((key) => key in particular && !reader.options?.includes(key));
+    if (unused && name !== 'series') throw new Error(`The option '${unused}' does not apply to the format ${name}.`);
+    return reader.load();
+  }
+
   /** Reads a dataset that this file refers to. */
-  other(reference: string, options: ReadOptions = { ...this.options, format: undefined }): Promise<Data> {
+  other(reference: string, changes: Partial<Job> = {}): Promise<Data> {
     if (this.#depth === DEEPEST) throw new Error('The files refer to each other in a circle.');
-    const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
-    const reading = new Reading({ ...this.job, options: given }, beside(this.path, reference), this.#depth + 1);
-    return this.#depth > 2 ? reading.dataset() : this.within(`In '${reference}'`, () => reading.dataset());
+    const { format: _, ...options } = this.options;
+    const job = { ...this.job, options, region: undefined, ...changes };
+    const reading = new Reading(job, beside(this.path, reference), this.#depth + 1);
+    return this.within(this.#depth > 2 ? undefined : `In '${reference}'`, () => reading.dataset());
   }
 
-  /** Lends a file that this one refers to. */
+  /** Lends a file that this one refers to, or one within this folder. */
   companion<T>(reference: string, use: (file: InputFile) => Promise<T>): Promise<T> {
-    return this.within(`In '${reference}'`, () => this.#open(beside(this.path, reference), use));
+    return this.within(`In '${reference}'`, () => this.#open(this.#pathOf(reference), use));
   }
 
-  /** The names of the files in this one's folder. */
-  neighbours(): string[] {
-    const folder = beside(this.path, '.');
-    this.job.depend(folder);
-    return this.job.files.describe(folder) ? this.job.files.list(folder) : [];
+  /** What has that name beside this file, or within this folder. */
+  find(reference: string): { folder: boolean } | undefined {
+    const path = this.#pathOf(reference);
+    this.job.depend(path);
+    return this.job.files.describe(path);
+  }
+
+  /** The names beside this file, or within this folder, or in a folder there. Numbers sort by their value. */
+  members(folder = '.'): string[] {
+    const names = this.find(folder)?.folder ? this.job.files.list(this.#pathOf(folder)) : [];
+    return names.sort(new Intl.Collator('en', { numeric: true }).compare);
+  }
+
+  #pathOf(reference: string): string {
+    this.#base ??= this.job.files.describe(this.path)?.folder ? `${this.path}/` : this.path;
+    return beside(this.#base, reference);
   }
 
   async #open<T>(path: string, use: (file: InputFile) => Promise<T>): Promise<T> {
@@ -110,19 +145,22 @@ export class Reading {
   }
 }
 
+const allReaders = Object.entries(readers) as [keyof typeof readers, Reader][];
+
 function formatOf(path: string, file: InputFile): keyof typeof readers {
   if (file.size === 0) throw new Error('The file is empty.');
   const start = asciiOf(new Cursor(file).peek(1024));
-  const all = Object.entries(readers) as [keyof typeof readers, Reader][];
   const found =
-    all.find(([, { signature }]) => signature?.test(start)) ??
-    all.find(([, { extensions }]) => extensions.some((extension) => path.toLowerCase().endsWith(extension)));
+    allReaders.find(([, { signature }]) => signature?.test(start)) ??
+    allReaders.find(([, { extensions }]) => extensions.some((extension) => path.toLowerCase().endsWith(extension)));
   if (found) return found[0];
-  const known = all.flatMap(([, { extensions }]) => extensions).join(' ');
-  throw new Error(
-    `Neither its content nor the extension '${extensionOf(path)}' tells its format. Isoflux reads ${known}`,
-  );
+  const known = Object.keys(readers).join(', ');
+  throw new Error(`Neither its content nor the extension '${extensionOf(path)}' tells its 'format': one of ${known}.`);
 }
+
+/** DICOM files often have no extension. */
+const folderFormatOf = (names: readonly string[]): keyof typeof readers =>
+  allReaders.find(([, { member }]) => names.some((name) => member?.test(name)))?.[0] ?? 'dicom';
 
 /** Adds progress and interruption to a file, and reads large arrays on several threads. */
 function watched(file: InputFile, { signal, report }: Job): InputFile {
@@ -136,6 +174,7 @@ function watched(file: InputFile, { signal, report }: Job): InputFile {
   };
   return {
     size: file.size,
+    nativePath: file.nativePath,
     readNow(position, into) {
       before(position);
       file.readNow(position, into);

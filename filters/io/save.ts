@@ -15,7 +15,8 @@ export async function save(path: string, steps: Steps, { signal, ...given }: Sav
   if (typeof path !== 'string' || !path) throw new TypeError("save needs a path, such as 'result.vtp'.");
   const options: SaveOptions = { ...parseParameters({ name: 'save', parameters: saveParameters }, given), signal };
   const explained = <T>(work: () => T | Promise<T>): Promise<T> => within(`Cannot save '${path}'`, signal, work);
-  const { write } = await explained(() => writerFor(path, options).load());
+  const writer = await explained(() => writerFor(path, options));
+  const { write } = await writer.load();
 
   // Formats read columns with `view`, which needs them on the host.
   const onHost: Steps = {
@@ -27,7 +28,7 @@ export async function save(path: string, steps: Steps, { signal, ...given }: Sav
   };
   await onHost.borrow(undefined, (data) =>
     explained(async () => {
-      checkSteps(path, data);
+      if (!writer.series) checkOneStep(data);
       const saving = new Saving(await fileSystem(), onHost, options);
       await saving.transact(() => write(path, data, saving));
     }),
@@ -39,13 +40,17 @@ function writerFor(path: string, options: SaveOptions): Writer {
   const writer = writers.find(({ extensions }) => extensions.includes(extension));
   if (!writer)
     throw new Error(`The extension must be one of ${writers.flatMap(({ extensions }) => extensions).join(' ')}`);
-  const unused = (['ascii', 'compress'] as const).find((name) => options[name] && !writer.options.includes(name));
+  const unused = (['ascii', 'compress', 'field'] as const).find(
+    (name) => options[name] && !writer.options.includes(name),
+  );
   if (unused) throw new Error(`The option '${unused}' does not apply to ${extension} files.`);
   if (options.ascii && options.compress) throw new Error("Choose one of 'ascii' and 'compress'.");
   return writer;
 }
 
-function checkSteps(path: string, { times }: Data): void {
-  if (!times || times.length < 2 || extensionOf(path) === '.pvd') return;
-  throw new Error(`This is a series of ${times.length} steps. Save them all as .pvd, or choose one with .atTime(t).`);
+function checkOneStep({ times }: Data): void {
+  if (!times || times.length < 2) return;
+  throw new Error(
+    `This is a series of ${times.length} steps. Save them all as .pvd or .vtkhdf, or choose one with .atTime(t).`,
+  );
 }

@@ -33,9 +33,13 @@ export class Saving {
     this.#undoFolders.unshift(this.#files.makeFolder(path));
   }
 
+  draft(path: string): Draft {
+    this.#drafts.push(this.#files.draft(path));
+    return this.#drafts.at(-1)!;
+  }
+
   async write(path: string, chunks: Chunks): Promise<void> {
-    const draft = this.#files.draft(path);
-    this.#drafts.push(draft);
+    const draft = this.draft(path);
     let paused = performance.now();
     for await (const chunk of chunks) {
       const bytes = typeof chunk === 'string' ? encodeText(chunk) : chunk;

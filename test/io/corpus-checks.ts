@@ -89,15 +89,17 @@ export async function checkGeometry(grid, entry, tolerance = 1e-9) {
 
 const roles = { Scalars: 'scalars', Vectors: 'vectors', Normals: 'normals', Tensors: 'tensors' };
 
-export function checkArrays({ fields, texts = [] }, arrays, { exhaustive = true } = {}) {
+/** With `derived`, there are also velocity and pressure, and velocity is the default vector. */
+export function checkArrays({ fields, texts = [] }, arrays, { derived = false } = {}) {
   const all = [...fields, ...texts];
-  if (exhaustive) expect(all.map(({ name }) => name)).toHaveLength(arrays.length);
+  expect(all.map(({ name }) => name)).toHaveLength(arrays.length + (derived ? 2 : 0));
   for (const array of arrays) {
     const association = array.association.replace('field', 'dataset');
     const field = all.find((found) => found.name === (array.name || 'values') && found.association === association);
     expect(field, array.name).toMatchObject({ components: array.components });
     expect(field.column?.type ?? 'string', array.name).toBe(array.dtype.replace('bit', 'uint8'));
-    if (roles[array.attribute]) expect(field.role, array.name).toBe(roles[array.attribute]);
+    const marked = derived && array.name === 'Momentum' ? all.find(({ name }) => name === 'Velocity') : field;
+    if (roles[array.attribute]) expect(marked.role, array.name).toBe(roles[array.attribute]);
     checkValues(field.column?.view() ?? field.values, array);
   }
 }

@@ -1,27 +1,26 @@
 // Datasets as plain values, so that they can be compared with each other and with what other programs see.
 import path from 'node:path';
+import { read } from 'isoflux';
 import { affineOf, positionAt } from '../../filters/data/affine.ts';
 import { typesOf } from '../../filters/data/build/cells.ts';
 import { isStructured, polyCellKinds } from '../../filters/data/grids.ts';
 import { worldPositions } from '../../filters/data/points.ts';
 import { lend } from '../../filters/execute/evaluate.ts';
-import { callNode, planOf } from '../../filters/graph/node.ts';
+import { planOf } from '../../filters/graph/node.ts';
+import { NODE } from '../../filters/graph/parameters.ts';
 import { idsOf } from '../../filters/io/assemble/id-lists.ts';
-import { read } from '../../filters/io/read.ts';
 import { save } from '../../filters/io/save.ts';
 import { facesOf } from '../../filters/io/vtk/face-streams.ts';
 import { python } from '../support/index.ts';
 
-/** Reads a file and lends its data to `use`. */
-export const withFile = (file, options, use, request = {}) =>
-  lend(planOf(callNode(read, [file, options])), request, {}, use);
+/** Lends the data of a Pipeline or a Dataset to `use`. */
+export const withData = (source, use, request = {}) => lend(planOf(source[NODE]), request, {}, use);
+
+export const withFile = (file, options, use, request) => withData(read(file, options), use, request);
 
 export const load = (file, options = {}, request = {}) => withFile(file, options, snapshot, request);
 
 export const saveData = (file, data, options) => save(file, { borrow: (_, use) => use(data) }, options);
-
-export const convert = (from, to, options, readOptions = {}) =>
-  save(to, { borrow: (time, use) => withFile(from, readOptions, use, { time }) }, options);
 
 /** Like `python`, in `folder`, with NumPy and the functions of a module that lies beside this file. */
 export const reference = (module, folder, script, input) =>

@@ -11,7 +11,8 @@ export const allFieldsOf = ({ fields, texts = [] }: Data, association?: Associat
 export function dataFromFile<G extends Grid>(grid: G, fields: readonly AnyField[]): Data<G> {
   const taken = new Set<string>();
   const claim = (key: string): boolean => !taken.has(key) && !!taken.add(key);
-  const distinct = fields.map((field) => {
+  const distinct = fields.map((given) => {
+    const field = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) as AnyField;
     const wanted = field.name || UNNAMED;
     let name = wanted;
     for (let copy = 2; !claim(`name ${field.association} ${name}`); copy++) name = `${wanted} (${copy})`;

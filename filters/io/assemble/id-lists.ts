@@ -57,6 +57,22 @@ export class IdLists {
   }
 }
 
+/** With an offset for each cell and one for the end. Ids are below 2³¹, and VTK uses signed ones as they are. */
+export function idsAndOffsets(scope: Scope, cells: CellList): { ids: Int32Array; offsets: Int32Array } {
+  const offsets =
+    cells.offsets
+      ?.as('int32')
+      .view()
+      .subarray(0, cells.count + 1) ?? multiples(scope, cells.count + 1, cells.size!);
+  return { ids: cells.connectivity.as('int32').view().subarray(0, offsets[cells.count]), offsets };
+}
+
+function multiples(scope: Scope, count: number, step: number): Int32Array {
+  const values = scope.allocate('int32', count).write();
+  for (let at = 0; at < count; at++) values[at] = at * step;
+  return values;
+}
+
 /** Each cell's ids. */
 export function idsOf(cells: CellList): (cell: number) => Uint32Array {
   const ids = cells.connectivity.view();

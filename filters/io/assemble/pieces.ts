@@ -2,6 +2,7 @@
 import { checkDimensions, curvilinearGrid, rectilinearGrid } from '../../data/build/structured.ts';
 import { columnsIn, type Data } from '../../data/data.ts';
 import {
+  cellCountOf,
   cellDimensionsOf,
   type CurvilinearGrid,
   type Grid,
@@ -15,10 +16,12 @@ import {
 } from '../../data/grids.ts';
 import { pointsFrom } from '../../data/points.ts';
 import type { Scope } from '../../device/scope.ts';
+import type { Reading } from '../reading.ts';
 import { allFieldsOf, dataFromFile } from './fields.ts';
 import { gatherColumn, gatherFields, ghostFlagsOf, ownedRuns, type Placement, type Run } from './gather.ts';
 import { fromExtent } from './grids.ts';
 import { joinMeshes, type Mesh } from './mesh-pieces.ts';
+import { unreadColumn, unreadMesh } from './outline.ts';
 
 export interface Joined {
   readonly grid: Grid;
@@ -27,13 +30,14 @@ export interface Joined {
 }
 
 /** The pieces are of one kind, and are used up. */
-export function joinPieces(scope: Scope, all: readonly Data[]): Data {
+export function joinPieces({ scope, job }: Reading, all: readonly Data[]): Data {
   const pieces = all.filter(({ grid }) => pointCountOf(grid) > 0);
   if (pieces.length < 2) return pieces[0] ?? all[0];
   const [first] = pieces;
   if (first.grid.kind === 'multiblock' || pieces.some(({ grid }) => grid.kind !== first.grid.kind)) {
     throw new Error('The pieces are not all grids of one kind.');
   }
+  if (job.outline) return joinOutlines(pieces);
   const joined = isStructured(first.grid)
     ? joinStructured(scope, pieces as Data<StructuredGrid>[])
     : joinMeshes(scope, pieces as Data<Mesh>[]);
@@ -47,14 +51,33 @@ export function joinPieces(scope: Scope, all: readonly Data[]): Data {
   return { ...first, ...data };
 }
 
-function joinStructured(scope: Scope, pieces: readonly Data<StructuredGrid>[]): Joined {
+function joinOutlines(pieces: readonly Data[]): Data {
   const grids = pieces.map(({ grid }) => grid);
-  const whole = fromExtent(
+  const [first] = grids;
+  const total = (countOf: (grid: Grid) => number): number => grids.reduce((sum, grid) => sum + countOf(grid), 0);
+  const grid = isStructured(first)
+    ? { ...first, ...extentAround(grids as StructuredGrid[]) }
+    : unreadMesh((first as Mesh).kind, total(pointCountOf), total(cellCountOf));
+  const fields = pieces[0].fields.map((field) => {
+    const count = (field.association === 'point' ? pointCountOf : cellCountOf)(grid);
+    const column = unreadColumn(field.column.type, count * field.components);
+    return field.association === 'dataset' ? field : { ...field, column };
+  });
+  return { ...pieces[0], grid, fields };
+}
+
+function extentAround(grids: readonly StructuredGrid[]): { dimensions: Triple; start: Triple } {
+  return fromExtent(
     [0, 1, 2].flatMap((axis) => [
       Math.min(...grids.map(({ start }) => start[axis])),
       Math.max(...grids.map(({ start, dimensions }) => start[axis] + dimensions[axis] - 1)),
     ]),
   );
+}
+
+function joinStructured(scope: Scope, pieces: readonly Data<StructuredGrid>[]): Joined {
+  const grids = pieces.map(({ grid }) => grid);
+  const whole = extentAround(grids);
   checkDimensions(whole.dimensions, whole.start);
   const point = place(pieces, whole, 'point');
   const hasCellFields = pieces.some((piece) => allFieldsOf(piece, 'cell').length > 0);

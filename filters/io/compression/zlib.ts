@@ -5,9 +5,10 @@ export type Wrapper = 'gzip' | 'deflate';
 
 export interface Zlib {
   /** One zlib stream that holds at most `size` bytes. */
-  inflateBlock(bytes: Uint8Array, size: number): Promise<Uint8Array>;
-  inflate(chunks: AsyncIterable<Uint8Array>, wrapper: Wrapper): AsyncIterable<Uint8Array>;
-  deflate(bytes: Uint8Array, wrapper: Wrapper): Promise<Uint8Array>;
+  readonly inflateBlock: (bytes: Uint8Array, size: number) => Promise<Uint8Array>;
+  readonly inflate: (chunks: AsyncIterable<Uint8Array>, wrapper: Wrapper) => AsyncIterable<Uint8Array>;
+  readonly deflateBlock: (bytes: Uint8Array) => Promise<Uint8Array>;
+  readonly gzip: (bytes: Uint8Array) => AsyncIterable<Uint8Array>;
 }
 
 /** Deflate cannot shrink data by more than this. */
@@ -42,7 +43,8 @@ export async function collect(chunks: AsyncIterable<Uint8Array>, size: number): 
 export const webZlib: Zlib = {
   inflateBlock: (bytes, size) => collect(webStreamOf([bytes]).pipeThrough(new DecompressionStream('deflate')), size),
   inflate: (chunks, wrapper) => webStreamOf(chunks).pipeThrough(new DecompressionStream(wrapper)),
-  deflate: (bytes, wrapper) => new Response(webStreamOf([bytes]).pipeThrough(new CompressionStream(wrapper))).bytes(),
+  deflateBlock: (bytes) => new Response(webStreamOf([bytes]).pipeThrough(new CompressionStream('deflate'))).bytes(),
+  gzip: (bytes) => webStreamOf([bytes]).pipeThrough(new CompressionStream('gzip')),
 };
 
 export const loadZlib = async (): Promise<Zlib> => (node ? (await import('./node-zlib.ts')).nodeZlib : webZlib);

@@ -15,15 +15,18 @@ export async function readBinary<T extends ElementType>(
 ): Promise<Column<T>> {
   checkAvailable(stream, length * byteSizeOf(type));
   const column = scope.allocate(type, length);
-  const values = column.write();
-  if (!bigEndian) await stream.read(bytesOf(values));
+  await fillBinary(stream, column.write(), bigEndian);
+  return column;
+}
+
+export async function fillBinary(stream: ByteStream, values: TypedArray, bigEndian: boolean): Promise<void> {
+  if (!bigEndian || values.BYTES_PER_ELEMENT === 1) return stream.read(bytesOf(values));
   // Small steps are swapped while they are still in the cache.
-  for (let at = 0, step = CHUNK / 8; bigEndian && at < length; at += step) {
+  for (let at = 0, step = CHUNK / 8; at < values.length; at += step) {
     const part = values.subarray(at, at + step);
     await stream.read(bytesOf(part));
     swapBytes(part);
   }
-  return column;
 }
 
 /** Ids of any stored type, after `lead` zeros. 64-bit ones are narrowed as they arrive. */

@@ -8,6 +8,8 @@ const LARGEST_WINDOW = 2 ** 18;
 const LONGEST_TEXT = 16 * CHUNK;
 const NEWLINE = 10;
 const SPACE = 32;
+/** The bit in which the two cases of a letter differ. */
+const CASE = 32;
 
 export class Cursor implements ByteStream {
   readonly file: InputFile;
@@ -89,6 +91,10 @@ export class Cursor implements ByteStream {
     await this.file.read(position, into);
   }
 
+  skip(length: number): void {
+    this.position += length;
+  }
+
   /** Moves to the next such byte, or to the end. Tells whether there was one. */
   seek(byte: number): boolean {
     while (this.#load(1)) {
@@ -129,15 +135,26 @@ export class Cursor implements ByteStream {
     return this.skipSpace() === undefined ? undefined : this.#textBefore(0, SPACE);
   }
 
+  /** The next byte, without moving. */
+  byte(): number | undefined {
+    return this.at < this.window.length || this.#load(1) ? this.window[this.at] : undefined;
+  }
+
+  skipWord(): void {
+    while (this.byte()! > SPACE) this.at++;
+  }
+
   /** Moves past the next word only if it is this one, which is in lower case. */
   accept(word: string): boolean {
     const { position } = this;
     this.skipSpace();
-    const found =
-      decodeText(this.peek(word.length + 1))
-        .trimEnd()
-        .toLowerCase() === word;
-    this.position = found ? this.position + word.length : position;
+    this.#load(word.length + 1);
+    const { window, at } = this;
+    let length = 0;
+    while (length < word.length && (window[at + length] | CASE) === (word.charCodeAt(length) | CASE)) length++;
+    const found = length === word.length && !(window[at + length] > SPACE);
+    if (found) this.at += length;
+    else this.position = position;
     return found;
   }
 

@@ -3,6 +3,8 @@ import { node } from '../../device/platform.ts';
 
 export interface InputFile {
   readonly size: number;
+  /** For libraries that open files themselves. */
+  readonly nativePath?: string;
   /** Fills `into`, which ends within the file. For headers and text. */
   readNow(position: number, into: Uint8Array): void;
   /** The same, for large arrays. */
@@ -15,6 +17,8 @@ export type Chunks = Iterable<Uint8Array | string> | AsyncIterable<Uint8Array | 
 
 /** A file that is being written under a temporary name. */
 export interface Draft {
+  /** For libraries that write files themselves. */
+  readonly nativePath?: string;
   append(bytes: Uint8Array): void;
   /** Ends the writing. */
   close(): void;

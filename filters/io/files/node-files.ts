@@ -20,6 +20,7 @@ function open(path: string): InputFile {
   const descriptor = fs.openSync(path, 'r');
   return {
     size: fs.fstatSync(descriptor).size,
+    nativePath: resolve(path),
     readNow(position, into) {
       for (let done = 0, count; done < into.length; done += count) {
         count = fs.readSync(descriptor, into, done, into.length - done, position + done);
@@ -58,6 +59,7 @@ function draft(path: string): Draft {
     if (closing !== undefined) fs.closeSync(closing);
   };
   return {
+    nativePath: resolve(temporary),
     append(bytes) {
       for (let done = 0; done < bytes.length;) done += fs.writeSync(descriptor!, bytes, done);
     },

@@ -5,12 +5,14 @@ export interface ByteStream {
   readonly remaining: number;
   /** Fills `into`, or fails. */
   read(into: Uint8Array): Promise<void>;
+  /** Moves on, where that is quicker than reading. */
+  skip?(length: number): void;
 }
 
 export const CHUNK = 2 ** 20;
 
 /** Refuses a header's claim before anything is allocated for it. */
-export function checkAvailable({ remaining }: ByteStream, byteLength: number): void {
+export function checkAvailable({ remaining }: Pick<ByteStream, 'remaining'>, byteLength: number): void {
   if (byteLength <= remaining) return;
   throw new Error(
     `The file is too short: ${byteLength} bytes are needed, and what is left holds ${remaining} at most.`,
@@ -26,6 +28,7 @@ export async function readBytes(stream: ByteStream, length: number): Promise<Uin
 
 export async function skipBytes(stream: ByteStream, length: number): Promise<void> {
   checkAvailable(stream, length);
+  if (stream.skip || length === 0) return stream.skip?.(length);
   const scratch = new Uint8Array(Math.min(length, CHUNK));
   for (let left = length; left > 0; left -= CHUNK) await stream.read(scratch.subarray(0, left));
 }
@@ -65,6 +68,11 @@ export class DecodedStream implements ByteStream {
     let unread = this.#chunk.length;
     for (let next; !(next = await this.#chunks.next()).done;) unread += next.value.length;
     return unread;
+  }
+
+  /** Stops the decoder. */
+  async close(): Promise<void> {
+    await this.#chunks.return?.();
   }
 }
 

@@ -2,6 +2,7 @@
 import type { Field } from '../../data/data.ts';
 import type { Column } from '../../device/column.ts';
 import { byteSizeOf, type ElementType, elementTypes } from '../../worklet/element-types.ts';
+import { unreadColumn } from '../assemble/outline.ts';
 import { lookUp } from '../errors.ts';
 import { readBinary, readBinaryIds, readBits } from '../files/binary.ts';
 import { decodeText } from '../files/bytes.ts';
@@ -90,12 +91,20 @@ export class Scanner {
       : readBinary(reading.scope, cursor, this.#numeric(type), length, true);
   }
 
-  ids(type: StoredType, length: number): Promise<Column<'uint32'>> {
+  async ids(type: StoredType, length: number): Promise<Column<'uint32'>> {
     const { cursor, reading } = this;
+    if (reading.job.outline) return (await this.bulk(type, length)).as('uint32');
     this.#startData();
     return this.binary
       ? readBinaryIds(reading.scope, cursor, this.#numeric(type), length, true)
       : readText(reading.scope, cursor, 'uint32', length);
+  }
+
+  /** Like `column`, but `inspect` gets no values. */
+  async bulk(type: StoredType, length: number): Promise<Column> {
+    if (!this.reading.job.outline) return this.column(type, length);
+    await this.skip(type, length);
+    return unreadColumn(this.#numeric(type), length);
   }
 
   async skip(type: StoredType, length: number): Promise<void> {

@@ -2,6 +2,7 @@
 import type { Association, Field } from '../../data/data.ts';
 import type { Column } from '../../device/column.ts';
 import type { AnyField } from '../assemble/fields.ts';
+import { unreadColumn } from '../assemble/outline.ts';
 import { lookUp } from '../errors.ts';
 import type { Scanner, StoredType } from './read-arrays.ts';
 
@@ -43,7 +44,7 @@ function readArray(
     const content =
       type === 'string'
         ? { values: scanner.strings(length) }
-        : { column: await scanner.column(type, length), ...marks };
+        : { column: await scanner[association === 'dataset' ? 'column' : 'bulk'](type, length), ...marks };
     const metadata = scanner.metadata(components);
     return [{ name, association, components, ...content, ...(type !== 'string' && metadata) }];
   });
@@ -102,7 +103,8 @@ function scalarComponents(scanner: Scanner): number {
   return components;
 }
 
-function colourBytes({ reading: { scope } }: Scanner, fractions: Column): Column {
+function colourBytes({ reading: { scope, job } }: Scanner, fractions: Column): Column {
+  if (job.outline) return unreadColumn('uint8', fractions.length);
   const bytes = scope.copyOf(
     Uint8Array.from(fractions.view() as Float32Array, (value) => Math.min(Math.max(255 * value + 0.5, 0), 255)),
   );

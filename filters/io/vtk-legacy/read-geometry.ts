@@ -16,6 +16,8 @@ import type { Column } from '../../device/column.ts';
 import type { Scope } from '../../device/scope.ts';
 import { asTriple, fromExtent, imageFromFile, polydataFromFile, unstructuredFromFile } from '../assemble/grids.ts';
 import { IdLists, idsOf } from '../assemble/id-lists.ts';
+import { unreadCells, unreadMesh, unreadPoints } from '../assemble/outline.ts';
+import type { Reading } from '../reading.ts';
 import { facesOf, fromFaceStreams } from '../vtk/face-streams.ts';
 import { polyCellNames } from './names.ts';
 import type { Scanner } from './read-arrays.ts';
@@ -39,7 +41,7 @@ export async function readGeometry(scanner: Scanner, keyword: string): Promise<G
   const readArray = async (components: number): Promise<Column> => {
     const count = scanner.count(keyword);
     const column = await scanner.reading.within(`In ${keyword}`, () =>
-      scanner.column(scanner.type(), components * count),
+      scanner[keyword === 'POINTS' ? 'bulk' : 'column'](scanner.type(), components * count),
     );
     scanner.metadata(components);
     return column;
@@ -64,7 +66,7 @@ export async function readGeometry(scanner: Scanner, keyword: string): Promise<G
       return { positions: await readArray(3) };
     case 'CELL_TYPES':
       return {
-        types: await scanner.reading.within(`In ${keyword}`, () => scanner.column('int32', scanner.count(keyword))),
+        types: await scanner.reading.within(`In ${keyword}`, () => scanner.bulk('int32', scanner.count(keyword))),
       };
     default:
       return undefined;
@@ -72,9 +74,12 @@ export async function readGeometry(scanner: Scanner, keyword: string): Promise<G
 }
 
 async function readCells(scanner: Scanner): Promise<CellList | undefined> {
-  const { scope } = scanner.reading;
+  const { scope, job } = scanner.reading;
   const [count, length] = [scanner.count('The number of cells'), scanner.count('The size of the list')];
-  if (!scanner.cursor.accept('offsets')) return unpack(scope, await scanner.ids('int32', length), count);
+  if (!scanner.cursor.accept('offsets')) {
+    const packed = await scanner.ids('int32', length);
+    return job.outline ? unreadCells(count) : unpack(scope, packed, count);
+  }
 
   // From version 5, the first number counts the offsets.
   const offsets = await scanner.ids(scanner.type(), count);
@@ -82,7 +87,8 @@ async function readCells(scanner: Scanner): Promise<CellList | undefined> {
   if (!scanner.cursor.accept('connectivity')) throw scanner.error('CONNECTIVITY must follow the OFFSETS.');
   const connectivity = await scanner.ids(scanner.type(), length);
   scanner.metadata(1);
-  return count === 0 ? undefined : cellsWithOffsets(scope, 'cells', connectivity, offsets);
+  if (count === 0) return undefined;
+  return job.outline ? unreadCells(count - 1) : cellsWithOffsets(scope, 'cells', connectivity, offsets);
 }
 
 /** Each cell's size comes before its ids. */
@@ -104,20 +110,29 @@ function unpack(scope: Scope, packed: Column<'uint32'>, count: number): CellList
   return cellsWithOffsets(scope, 'cells', packed.slice(0, to), offsets);
 }
 
-export function gridOf(scope: Scope, kind: SingleGrid['kind'], geometry: Geometry): SingleGrid {
+export function gridOf({ scope, job }: Reading, kind: SingleGrid['kind'], geometry: Geometry): SingleGrid {
   const { dimensions, start, origin, spacing, direction, positions = scope.zeros('float32', 0) } = geometry;
-  if (kind === 'polydata') return polydataFromFile(scope, pointsFrom(scope, positions), geometry);
+  const points = job.outline ? unreadPoints(positions.length / 3) : pointsFrom(scope, positions);
+  if (job.outline && (kind === 'polydata' || kind === 'unstructured')) {
+    const lists = [geometry.cells, ...polyCellKinds.map((cellKind) => geometry[cellKind])];
+    return unreadMesh(
+      kind,
+      points.count,
+      lists.reduce((sum, list) => sum + (list?.count ?? 0), 0),
+    );
+  }
+  if (kind === 'polydata') return polydataFromFile(scope, points, geometry);
   if (kind === 'unstructured') {
     const { cells = new IdLists().finish(scope), types = scope.zeros('uint8', 0) } = geometry;
     return unstructuredFromFile(scope, {
-      points: pointsFrom(scope, positions),
+      points,
       types,
       ...withPolyhedra(scope, cells, types),
     });
   }
   if (!dimensions) throw new Error('DIMENSIONS is missing.');
   if (kind === 'image') return imageFromFile({ dimensions, start, origin, spacing, direction });
-  if (kind === 'curvilinear') return curvilinearGrid(dimensions, pointsFrom(scope, positions), start);
+  if (kind === 'curvilinear') return curvilinearGrid(dimensions, points, start);
   const axes = triple((axis) => {
     const values = [geometry.x, geometry.y, geometry.z][axis] ?? (dimensions[axis] === 1 ? [0] : []);
     if (values.length === dimensions[axis]) return values;

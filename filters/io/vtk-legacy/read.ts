@@ -52,7 +52,7 @@ async function readDataset(cursor: Cursor, reading: Reading, depth: number): Pro
     if (Array.isArray(found)) fields.push(...found);
     else Object.assign(geometry, found);
   }
-  return dataFromVtk(reading.scope, blocks ?? gridOf(reading.scope, kind!, geometry), fields);
+  return dataFromVtk(reading.scope, blocks ?? gridOf(reading, kind!, geometry), fields);
 }
 
 async function readBlocks(scanner: Scanner, depth: number): Promise<MultiblockGrid> {

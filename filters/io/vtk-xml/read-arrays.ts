@@ -1,8 +1,11 @@
 // Reads <DataArray> elements in any encoding.
+import { UNNAMED } from '../../data/build/fields.ts';
 import type { Association, Role } from '../../data/data.ts';
+import type { Triple } from '../../data/grids.ts';
 import type { Column } from '../../device/column.ts';
 import { byteSizeOf, type ElementType } from '../../worklet/element-types.ts';
 import type { AnyField } from '../assemble/fields.ts';
+import { unreadColumn } from '../assemble/outline.ts';
 import { readBinary, readBinaryIds, readBits } from '../files/binary.ts';
 import { decodeText } from '../files/bytes.ts';
 import { Cursor } from '../files/cursor.ts';
@@ -10,6 +13,10 @@ import type { InputFile } from '../files/file-system.ts';
 import { type ByteStream, DecodedStream } from '../files/streams.ts';
 import { countWords, parseCount, readText } from '../files/text.ts';
 import type { Reading } from '../reading.ts';
+import type { StoredArray } from '../volume/arrays.ts';
+import { readSlab } from '../volume/streamed.ts';
+import { productOf } from '../volume/strides.ts';
+import type { Variable } from '../volume/volume.ts';
 import { base64Chunks } from './base64.ts';
 import { compressors, type Encoding, openPayload } from './blocks.ts';
 import { childOf, childrenOf, choose, type Element, isArrayElement, required } from './document.ts';
@@ -21,6 +28,14 @@ const storedTypes: Record<string, StoredType> = { ...inverse(typeNames), Bit: 'b
 
 export const componentsOf = ({ attributes }: Element): number =>
   parseCount('NumberOfComponents', attributes.NumberOfComponents || '1');
+
+function heldTypeOf(array: Element): ElementType {
+  const stored = choose(storedTypes, array, 'type');
+  return stored === 'bit' || stored === 'string' ? 'uint8' : stored;
+}
+
+const formatOf = (array: Element): string =>
+  choose({ ascii: 'ascii', binary: 'binary', appended: 'appended' }, array, 'format', 'ascii');
 
 export class ArrayReader {
   readonly reading: Reading;
@@ -67,6 +82,7 @@ export class ArrayReader {
       const components = componentsOf(array);
       const tuples = count ?? (NumberOfTuples === undefined ? undefined : parseCount('NumberOfTuples', NumberOfTuples));
       const length = tuples === undefined ? undefined : tuples * components;
+      const unread = count !== undefined && this.reading.job.outline;
       if (array.attributes.type === 'String') {
         const bytes = length === 0 ? new Uint8Array() : (await this.#read(array)).as('uint8').view().slice();
         fields.push({ name, association, components, values: splitStrings(bytes, length) });
@@ -75,7 +91,7 @@ export class ArrayReader {
           name,
           association,
           components,
-          column: await this.#read(array, length),
+          column: unread ? unreadColumn(heldTypeOf(array), length!) : await this.#read(array, length),
           ...marksOf(array, section!, components),
         });
       }
@@ -83,18 +99,40 @@ export class ArrayReader {
     return fields;
   }
 
+  /** The arrays of a structured piece, still unread. Undefined unless all of them hold binary numbers. */
+  variables(piece: Element, association: Association, [nx, ny, nz]: Triple): Variable[] | undefined {
+    const section = childOf(piece, sectionNames[association]);
+    const variables: Variable[] = [];
+    for (const element of this.arraysIn(section)) {
+      const type = choose(storedTypes, element, 'type');
+      if (type === 'bit' || type === 'string' || formatOf(element) === 'ascii') return undefined;
+      const components = componentsOf(element);
+      const layout = { type, shape: [nz, ny, nx, components], bigEndian: this.#encoding.bigEndian };
+      const read: StoredArray['read'] = async (slices, into) => {
+        const { stream } = await this.#openBinary(element, byteSizeOf(type), productOf(layout.shape));
+        await readSlab(stream, layout, slices, into);
+      };
+      variables.push({
+        name: element.attributes.Name || UNNAMED,
+        association,
+        array: { ...layout, read },
+        axes: ['z', 'y', 'x', 'c'],
+        ...marksOf(element, section!, components),
+      });
+    }
+    return variables;
+  }
+
   /** With `lead`, the values are ids. */
   #read(array: Element, length?: number, lead?: number): Promise<Column> {
     return this.reading.within(`In the array '${array.attributes.Name ?? ''}'`, async () => {
       const { scope } = this.reading;
       const stored = choose(storedTypes, array, 'type');
-      const type = stored === 'bit' || stored === 'string' ? 'uint8' : stored;
+      const type = heldTypeOf(array);
       if (length === 0) return scope.zeros(lead === undefined ? type : 'uint32', lead ?? 0);
 
-      const format = choose({ ascii: 'ascii', binary: 'binary', appended: 'appended' }, array, 'format', 'ascii');
-      const { start = 0, end = 0 } = array.content ?? {};
-      const inline = new Cursor(this.#file, start, end);
-      if (format === 'ascii') {
+      if (formatOf(array) === 'ascii') {
+        const inline = this.#inline(array);
         // The bytes of strings may be written with or without a sign.
         const textType = lead !== undefined ? 'uint32' : stored === 'string' ? 'int16' : type;
         const column = await readText(scope, inline, textType, length ?? countWords(inline), lead);
@@ -105,22 +143,28 @@ export class ArrayReader {
           : column;
       }
 
-      const { headerWidth, bigEndian } = this.#encoding;
-      const { byteLength, stream } = await openPayload(
-        format === 'binary' ? decoded(inline) : this.#appendedStream(array),
-        this.#encoding,
-      );
+      const { bigEndian } = this.#encoding;
       const width = stored === 'bit' && lead === undefined ? 1 / 8 : byteSizeOf(type);
-      const count = length ?? Math.floor(byteLength / width);
-      // Some programs count the header too.
-      if (![0, headerWidth].includes(byteLength - Math.ceil(count * width))) {
-        throw new Error(
-          `It has ${byteLength} bytes, but ${count} values of the type ${array.attributes.type} take ${Math.ceil(count * width)}.`,
-        );
-      }
+      const { count, stream } = await this.#openBinary(array, width, length);
       if (lead !== undefined) return readBinaryIds(scope, stream, type, count, bigEndian, lead);
       return stored === 'bit' ? readBits(scope, stream, count) : readBinary(scope, stream, type, count, bigEndian);
     });
+  }
+
+  async #openBinary(array: Element, width: number, length?: number): Promise<{ count: number; stream: ByteStream }> {
+    const source = formatOf(array) === 'binary' ? decoded(this.#inline(array)) : this.#appendedStream(array);
+    const { byteLength, stream } = await openPayload(source, this.#encoding);
+    const count = length ?? Math.floor(byteLength / width);
+    const needed = Math.ceil(count * width);
+    // Some programs count the header too.
+    if ([0, this.#encoding.headerWidth].includes(byteLength - needed)) return { count, stream };
+    throw new Error(
+      `It has ${byteLength} bytes, but ${count} values of the type ${array.attributes.type} take ${needed}.`,
+    );
+  }
+
+  #inline({ content: { start, end } = { start: 0, end: 0 } }: Element): Cursor {
+    return new Cursor(this.#file, start, end);
   }
 
   #appendedStream({ attributes }: Element): ByteStream {

@@ -1,9 +1,11 @@
 // The grid of one <Piece>.
 import { cellsWithOffsets } from '../../data/build/cell-lists.ts';
 import { type PolyCells, typesOf } from '../../data/build/cells.ts';
-import { checkDimensions, curvilinearGrid, rectilinearGrid } from '../../data/build/structured.ts';
+import { checkDimensions, curvilinearGrid, type ImageGeometry, rectilinearGrid } from '../../data/build/structured.ts';
 import { CellType } from '../../data/cell-types.ts';
+import type { Data } from '../../data/data.ts';
 import {
+  cellDimensionsOf,
   type CellList,
   type Points,
   polyCellKinds,
@@ -15,9 +17,12 @@ import {
 import { pointsFrom } from '../../data/points.ts';
 import type { Column } from '../../device/column.ts';
 import { asTriple, fromExtent, imageFromFile, polydataFromFile, unstructuredFromFile } from '../assemble/grids.ts';
+import type { AnyField } from '../assemble/fields.ts';
+import { unreadMesh, unreadPoints } from '../assemble/outline.ts';
 import { idsOf } from '../assemble/id-lists.ts';
 import { parseCount, parseNumbers } from '../files/text.ts';
 import { fromFaceStreams } from '../vtk/face-streams.ts';
+import { readVtkVolume } from '../vtk/marks.ts';
 import { childOf, type Element, required } from './document.ts';
 import { LAGRANGE_HEXAHEDRON, polyCellNames } from './names.ts';
 import { type ArrayReader, componentsOf } from './read-arrays.ts';
@@ -33,7 +38,13 @@ export interface PieceSource {
 const countIn = ({ attributes }: Element, name: string): number => parseCount(name, attributes[name] ?? '0');
 
 export async function readPieceGrid(kind: SingleGrid['kind'], source: PieceSource): Promise<SingleGrid> {
-  const { arrays, dataset, piece } = source;
+  const { arrays, piece } = source;
+  const { outline } = arrays.reading.job;
+  if (outline && (kind === 'unstructured' || kind === 'polydata')) {
+    const counts = ['Cells', ...Object.values(polyCellNames)].map((name) => countIn(piece, `NumberOf${name}`));
+    const cellCount = kind === 'polydata' ? counts.slice(1).reduce((sum, count) => sum + count) : counts[0];
+    return unreadMesh(kind, countIn(piece, 'NumberOfPoints'), cellCount);
+  }
   if (kind === 'unstructured') return readUnstructured(source);
   if (kind === 'polydata') {
     const lists: PolyCells = {};
@@ -45,9 +56,7 @@ export async function readPieceGrid(kind: SingleGrid['kind'], source: PieceSourc
     return polydataFromFile(arrays.reading.scope, await readPoints(source, countIn(piece, 'NumberOfPoints')), lists);
   }
 
-  const { dimensions, start } = fromExtent(
-    parseNumbers('The extent', piece.attributes.Extent ?? dataset.attributes.WholeExtent, 6),
-  );
+  const { dimensions, start } = extentIn(source);
   checkDimensions(dimensions, start);
   if (kind === 'curvilinear') return curvilinearGrid(dimensions, await readPoints(source, product(dimensions)), start);
   if (kind === 'rectilinear') {
@@ -65,18 +74,36 @@ export async function readPieceGrid(kind: SingleGrid['kind'], source: PieceSourc
       start,
     );
   }
-  const { Origin = '0 0 0', Spacing = '1 1 1', Direction } = dataset.attributes;
-  return imageFromFile({
-    dimensions,
-    start,
+  return imageFromFile(imageGeometryOf(source));
+}
+
+const extentIn = ({ dataset, piece }: PieceSource): ReturnType<typeof fromExtent> =>
+  fromExtent(parseNumbers('The extent', piece.attributes.Extent ?? dataset.attributes.WholeExtent, 6));
+
+function imageGeometryOf(source: PieceSource): ImageGeometry {
+  const { Origin = '0 0 0', Spacing = '1 1 1', Direction } = source.dataset.attributes;
+  return {
+    ...extentIn(source),
     origin: asTriple(parseNumbers('Origin', Origin, 2, 3)),
     spacing: asTriple(parseNumbers('Spacing', Spacing, 2, 3), 1),
     direction: Direction === undefined ? undefined : parseNumbers('Direction', Direction, 9),
-  });
+  };
+}
+
+/** Reads only the selected part of an image, if its arrays allow that. */
+export async function readImagePart(source: PieceSource, shared: readonly AnyField[]): Promise<Data | undefined> {
+  const { arrays, piece } = source;
+  const geometry = { start: [0, 0, 0] as const, ...imageGeometryOf(source) };
+  const point = arrays.variables(piece, 'point', geometry.dimensions);
+  const cell = arrays.variables(piece, 'cell', cellDimensionsOf(geometry));
+  if (!point || !cell) return undefined;
+  const variables = [...point, ...cell];
+  return readVtkVolume(arrays.reading, { lattice: { kind: 'image', ...geometry }, variables, others: shared });
 }
 
 async function readPoints({ arrays, piece }: PieceSource, count: number): Promise<Points> {
   const { scope } = arrays.reading;
+  if (arrays.reading.job.outline) return unreadPoints(count);
   if (count === 0) return pointsFrom(scope, scope.zeros('float32', 0));
   const array = required(arrays.arraysIn(childOf(piece, 'Points'))[0], 'The array of points');
   if (componentsOf(array) !== 3) throw new Error(`The points have ${componentsOf(array)} components, not 3.`);

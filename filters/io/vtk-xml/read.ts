@@ -12,7 +12,7 @@ import { dataFromVtk } from '../vtk/marks.ts';
 import { childOf, childrenOf, type Element, parseDocument, required } from './document.ts';
 import { inverse, kindNames, roleNames, sectionNames } from './names.ts';
 import { ArrayReader } from './read-arrays.ts';
-import { readPieceGrid } from './read-piece.ts';
+import { readImagePart, readPieceGrid } from './read-piece.ts';
 
 const kinds = inverse(kindNames);
 const composites = [
@@ -45,28 +45,31 @@ async function readSerial(
 ): Promise<Data> {
   const { reading } = arrays;
   const times = parseNumbers('TimeValues', dataset.attributes.TimeValues ?? '');
-  if (times.length > 0) arrays.step = reading.stepAmong(times);
+  if (times.length > 0) arrays.step = await reading.stepAmong(times);
 
   const elements = childrenOf(dataset, 'Piece');
   const pieces: Data[] = [];
   const shared = await arrays.fields(dataset, 'dataset');
-  for (const piece of elements.length > 0 ? elements : [dataset]) {
+  const partly = kind === 'image' && elements.length === 1 && (reading.reshapes || reading.job.region);
+  const part = partly && (await readImagePart({ arrays, version, dataset, piece: elements[0] }, shared));
+  if (part) pieces.push(part);
+  for (const piece of part ? [] : elements.length > 0 ? elements : [dataset]) {
     const grid = await readPieceGrid(kind, { arrays, version, dataset, piece });
     const point = await arrays.fields(piece, 'point', pointCountOf(grid));
     const cell = await arrays.fields(piece, 'cell', cellCountOf(grid));
     const own = piece === dataset ? [] : await arrays.fields(piece, 'dataset');
     pieces.push(dataFromVtk(reading.scope, grid, [...point, ...cell, ...shared, ...own]));
   }
-  const data = joinPieces(reading.scope, pieces);
+  const data = joinPieces(reading, pieces);
   return arrays.step === undefined ? data : { ...data, times, time: times[arrays.step] };
 }
 
 async function readParallel(dataset: Element, reading: Reading): Promise<Data> {
   const pieces: Data[] = [];
   for (const { attributes } of childrenOf(dataset, 'Piece'))
-    pieces.push(await reading.other(required(attributes.Source, "A piece's Source")));
+    pieces.push(await reading.other(required(attributes.Source, "A piece's Source"), { options: {} }));
   if (pieces.length === 0) throw new Error('It lists no pieces.');
-  const data = joinPieces(reading.scope, pieces);
+  const data = joinPieces(reading, pieces);
 
   // Often only the parallel file says which fields are active.
   const roles = Object.entries(inverse(roleNames));

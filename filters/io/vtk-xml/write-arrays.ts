@@ -79,13 +79,13 @@ const header = (...numbers: number[]): Uint8Array => bytesOf(BigUint64Array.from
 async function encode(values: TypedArray, { compress, signal }: SaveOptions): Promise<Uint8Array[]> {
   const bytes = bytesOf(values);
   if (!compress) return [header(bytes.length), bytes];
-  const { deflate } = await loadZlib();
+  const { deflateBlock } = await loadZlib();
   const plain = Array.from({ length: Math.ceil(bytes.length / BLOCK) }, (_, block) =>
     bytes.subarray(block * BLOCK, (block + 1) * BLOCK),
   );
   const blocks: Uint8Array[] = [];
   // A copy frees the compressor's larger buffer.
-  for await (const block of inParallel(plain, 16, (part) => deflate(part, 'deflate'))) {
+  for await (const block of inParallel(plain, 16, deflateBlock)) {
     signal?.throwIfAborted();
     blocks.push(new Uint8Array(block));
   }

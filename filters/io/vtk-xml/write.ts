@@ -13,7 +13,7 @@ import { worldPositions } from '../../data/points.ts';
 import type { Scope } from '../../device/scope.ts';
 import { isAxisAligned, toCurvilinear, toRectilinear, toUnstructured } from '../assemble/convert.ts';
 import { extentOf } from '../assemble/grids.ts';
-import { Growing } from '../assemble/id-lists.ts';
+import { Growing, idsAndOffsets } from '../assemble/id-lists.ts';
 import { extensionOf } from '../files/paths.ts';
 import type { Saving } from '../saving.ts';
 import { faceStream, facesOf } from '../vtk/face-streams.ts';
@@ -93,21 +93,9 @@ async function pieceOf(scope: Scope, grid: SingleGrid): Promise<Pick<Tag, 'attri
 const pointsTag = async (points: Points): Promise<Tag> =>
   tag('Points', {}, [arrayTag('Points', await worldPositions(points), 3)]);
 
-/** Ids are below 2³¹, and VTK uses signed ones without converting them. */
-function cellTags(scope: Scope, { count, connectivity, offsets, size }: CellList): Tag[] {
-  const ends = offsets
-    ? offsets
-        .as('int32')
-        .view()
-        .subarray(1, count + 1)
-    : multiples(scope.allocate('int32', count).write(), size);
-  const length = count > 0 ? ends[count - 1] : 0;
-  return [arrayTag('connectivity', connectivity.as('int32').view().subarray(0, length)), arrayTag('offsets', ends)];
-}
-
-function multiples(values: Int32Array, step: number): Int32Array {
-  for (let at = 0; at < values.length; at++) values[at] = (at + 1) * step;
-  return values;
+function cellTags(scope: Scope, cells: CellList): Tag[] {
+  const { ids, offsets } = idsAndOffsets(scope, cells);
+  return [arrayTag('connectivity', ids), arrayTag('offsets', offsets.subarray(1))];
 }
 
 function typeTags({ cells, types, polyhedra }: UnstructuredGrid): Tag[] {

@@ -1,0 +1,57 @@
+// The values in the body of a PLY file, one at a time.
+import { dataViewOf } from '../files/bytes.ts';
+import type { Cursor } from '../files/cursor.ts';
+import { checkAvailable } from '../files/streams.ts';
+import { scanNumbers } from '../files/text.ts';
+import type { Format } from './header.ts';
+import { type PlyType, typeNames } from './names.ts';
+
+/** A type as a small number, on which a switch is quick. */
+export const codeOf = (type: PlyType): number => Object.keys(typeNames).indexOf(type);
+
+const widths = [1, 1, 2, 2, 4, 4, 4, 8];
+
+export function valueReader(cursor: Cursor, format: Format): (code: number) => number {
+  const one = new Float64Array(1);
+  if (format === 'ascii') return () => scanNumbers(cursor, one)[0];
+  const little = format === 'binary_little_endian';
+  let view = dataViewOf(cursor.window);
+  return (code) => {
+    const width = widths[code];
+    if (cursor.at + width > cursor.window.length) {
+      checkAvailable(cursor, width);
+      cursor.peek(width);
+      view = dataViewOf(cursor.window);
+    }
+    const at = cursor.at;
+    cursor.at += width;
+    switch (code) {
+      case 0:
+        return view.getInt8(at);
+      case 1:
+        return view.getUint8(at);
+      case 2:
+        return view.getInt16(at, little);
+      case 3:
+        return view.getUint16(at, little);
+      case 4:
+        return view.getInt32(at, little);
+      case 5:
+        return view.getUint32(at, little);
+      case 6:
+        return view.getFloat32(at, little);
+      default:
+        return view.getFloat64(at, little);
+    }
+  };
+}
+
+/** Writes a value in little-endian order, and gives the place after it. */
+export function putValue(view: DataView, at: number, code: number, value: number): number {
+  if (code < 2) view.setUint8(at, value);
+  else if (code < 4) view.setUint16(at, value, true);
+  else if (code < 6) view.setUint32(at, value, true);
+  else if (code === 6) view.setFloat32(at, value, true);
+  else view.setFloat64(at, value, true);
+  return at + widths[code];
+}

@@ -1,0 +1,107 @@
+// Writes triangles as STL.
+import { type Data, leavesOf } from '../../data/data.ts';
+import { worldPositions } from '../../data/points.ts';
+import { roundingOf } from '../assemble/precision.ts';
+import { dataViewOf } from '../files/bytes.ts';
+import { formatSingle, formatterFor } from '../files/text.ts';
+import { asSurface, trianglesOf } from '../mesh/surface.ts';
+import type { Saving } from '../saving.ts';
+
+interface Part {
+  readonly positions: Float32Array | Float64Array;
+  readonly ids: Uint32Array;
+}
+
+const BATCH = 4096;
+/** The share of a surface's size that rounding may move a point by. */
+const TOLERANCE = 1e-4;
+
+export async function write(path: string, data: Data, saving: Saving): Promise<void> {
+  const parts: Part[] = [];
+  for (const leaf of leavesOf(data)) {
+    const surface = asSurface(leaf, 'STL');
+    const { points, vertices, lines } = surface.grid;
+    if (vertices?.count || lines?.count)
+      throw new Error('STL holds only triangles, and this has lines or vertices. Save it as .ply.');
+    parts.push({ positions: await worldPositions(points), ids: trianglesOf(surface) });
+  }
+  if (
+    !saving.options.ascii &&
+    parts.some(({ positions }) => positions instanceof Float64Array && roundingOf(positions) > TOLERANCE)
+  ) {
+    throw new Error(
+      'Binary STL holds float32, which would distort a surface this far from zero. Set ascii: true, or save it as .ply.',
+    );
+  }
+  await saving.write(path, saving.options.ascii ? text(parts) : binary(parts));
+}
+
+/** The normal and then the three corners of each triangle, in batches. */
+function* facetsOf({ positions, ids }: Part): Generator<Float64Array> {
+  const facets = new Float64Array(12 * BATCH);
+  for (let first = 0; first < ids.length; first += 3 * BATCH) {
+    const count = Math.min(BATCH, (ids.length - first) / 3);
+    for (let facet = 0; facet < count; facet++) fillFacet(facets, 12 * facet, positions, ids, first + 3 * facet);
+    yield facets.subarray(0, 12 * count);
+  }
+}
+
+function fillFacet(
+  facets: Float64Array,
+  at: number,
+  positions: Part['positions'],
+  ids: Uint32Array,
+  first: number,
+): void {
+  for (let corner = 0; corner < 3; corner++) {
+    for (let axis = 0; axis < 3; axis++) facets[at + 3 + 3 * corner + axis] = positions[3 * ids[first + corner] + axis];
+  }
+  const ux = facets[at + 6] - facets[at + 3];
+  const uy = facets[at + 7] - facets[at + 4];
+  const uz = facets[at + 8] - facets[at + 5];
+  const vx = facets[at + 9] - facets[at + 3];
+  const vy = facets[at + 10] - facets[at + 4];
+  const vz = facets[at + 11] - facets[at + 5];
+  const x = uy * vz - uz * vy;
+  const y = uz * vx - ux * vz;
+  const z = ux * vy - uy * vx;
+  const scale = 1 / (Math.sqrt(x * x + y * y + z * z) || 1);
+  facets[at] = x * scale;
+  facets[at + 1] = y * scale;
+  facets[at + 2] = z * scale;
+}
+
+function* binary(parts: readonly Part[]): Generator<string | Uint8Array> {
+  yield 'Written by Isoflux'.padEnd(80);
+  yield new Uint8Array(Uint32Array.of(parts.reduce((sum, { ids }) => sum + ids.length / 3, 0)).buffer);
+  const bytes = new Uint8Array(50 * BATCH);
+  for (const part of parts)
+    for (const facets of facetsOf(part)) yield bytes.subarray(0, pack(facets, dataViewOf(bytes)));
+}
+
+function pack(facets: Float64Array, view: DataView): number {
+  let to = 0;
+  for (let from = 0; from < facets.length; to += 2) {
+    for (let left = 12; left > 0; left--, to += 4) view.setFloat32(to, facets[from++], true);
+  }
+  return to;
+}
+
+function* text(parts: readonly Part[]): Generator<string> {
+  yield 'solid isoflux\n';
+  for (const part of parts) {
+    const format = formatterFor(part.positions) as (value: number) => string;
+    const formatNormal = (value: number): string => formatSingle(Math.fround(value));
+    for (const facets of facetsOf(part)) {
+      const three = (at: number, show = format): string =>
+        `${show(facets[at])} ${show(facets[at + 1])} ${show(facets[at + 2])}`;
+      let lines = '';
+      for (let at = 0; at < facets.length; at += 12) {
+        lines += `facet normal ${three(at, formatNormal)}\n outer loop\n  vertex ${three(at + 3)}\n`;
+        lines += `  vertex ${three(at + 6)}\n  vertex ${three(at + 9)}\n endloop\nendfacet\n`;
+      }
+      yield lines;
+    }
+  }
+  yield 'endsolid isoflux\n';
+}
