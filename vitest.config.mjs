@@ -20,6 +20,8 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     // Tests start threads and load Dawn, so each file gets a process.
     pool: 'forks',
+// Many tests mostly wait for another program, so no core is held back.
+maxWorkers: '100%',
     execArgv: ['--conditions=isoflux-source'],
     env: testVariables(),
     // Limits for hangs, with room for a software GPU on a busy machine.

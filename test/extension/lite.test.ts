@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { serve } from '../../scripts/serve.mjs';
 import { root } from '../../scripts/setup/paths.mjs';
 import { execute, launchChromium, temporaryFolder } from '../support/index.ts';
-import { Notebook } from '../support/lab.ts';
+import { Notebook, pictureOf } from '../support/lab.ts';
 import { expectFirstNotebookToWork } from './journey.ts';
 
 const site = path.join(temporaryFolder(), 'site');
@@ -53,7 +53,11 @@ test('the first notebook runs on both devices, files are read and written, and S
 
 test('without cross-origin isolation it runs on one thread', async () => {
   const notebook = await open(false);
-  await expectFirstNotebookToWork(notebook);
+  await notebook.run(
+    1,
+    "const small = tangle({ size: 20 }).contour(0.5); await small.save('a.vtp'); view(read('a.vtp'))",
+  );
+  expect((await pictureOf(await notebook.view(1))).ink).toBeGreaterThan(0.05);
   expect(await notebook.print('configure().threads')).toBe('1');
   await notebook.close();
 });

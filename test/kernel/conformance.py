@@ -5,11 +5,10 @@ import unittest
 import jupyter_kernel_test
 
 
-class Conformance(jupyter_kernel_test.KernelTests, jupyter_kernel_test.IopubWelcomeTests):
+class Conformance(jupyter_kernel_test.KernelTests):
     kernel_name = "isoflux"
     language_name = "typescript"
     file_extension = ".ts"
-    support_iopub_welcome = True
     code_hello_world = "console.log('hello, world')"
     code_stderr = "console.error('oops')"
     completion_samples = [{"text": "fromFunc", "matches": {"fromFunction"}}]
@@ -21,6 +20,11 @@ class Conformance(jupyter_kernel_test.KernelTests, jupyter_kernel_test.IopubWelc
     code_display_data = [{"code": "display({ 'text/html': '<b>a</b>' }, { raw: true })", "mime": "text/html"}]
     code_inspect_sample = "slider"
     code_clear_output = "clearOutput()"
+
+
+class Welcome(jupyter_kernel_test.IopubWelcomeTests):
+    kernel_name = "isoflux"
+    support_iopub_welcome = True
 
 
 if __name__ == "__main__":
