@@ -7,9 +7,16 @@ import { NODE } from './graph/parameters.ts';
 
 export { type RunOptions, setAmbientProgress, setAmbientSignal } from './execute/evaluate.ts';
 
-/** Computes a source and lends the result to `use`. Unlike `await`, it leaves nothing for the collector. */
-export async function borrow<T>(source: Source, options: RunOptions, use: (data: Data) => T | Promise<T>): Promise<T> {
-  return lend(planOf(source[NODE]), {}, options, use);
+/**
+ * Computes a source and lends the result to `use`. Unlike `await`, it leaves nothing for the collector. With
+ * `exterior`, the source may give only its surface.
+ */
+export async function borrow<T>(
+  source: Source,
+  { exterior, ...options }: RunOptions & { exterior?: true },
+  use: (data: Data) => T | Promise<T>,
+): Promise<T> {
+  return lend(planOf(source[NODE]), { exterior }, options, use);
 }
 
 export interface ControlUse {

@@ -57,7 +57,7 @@ export interface Cell {
   readonly type: number;
   readonly size: number;
   /** The id of one of its points. */
-  point(corner: number): number;
+  readonly point: (corner: number) => number;
 }
 
 export function listAt(list: Inside<CellList>, index: number): Omit<Cell, 'type'> {

@@ -4,6 +4,7 @@ import { ghostFlagsOf, SKIPPED } from '../data/ghosts.ts';
 import { cellCountOf, pointCountOf, type PolyGrid, type SingleGrid, type StructuredGrid } from '../data/grids.ts';
 import type { Workload } from '../device/choose.ts';
 import type { Compute } from '../device/compute.ts';
+import { hasQuadraticCells, linearCellsOf } from '../subdivide/quadratic.ts';
 import { extractFromVolume } from './lattice/index.ts';
 import { extractCells, marked } from './listed/cells.ts';
 import { exteriorOfCells } from './listed/exterior.ts';
@@ -17,6 +18,12 @@ export async function cellsMarked(compute: Compute, input: Data<SingleGrid>, mar
   return dataOn(compute, input, subset);
 }
 
+/** The input itself where it has no ghost flags. */
+export async function withoutGhosts(compute: Compute, input: Data<SingleGrid>): Promise<Data<SingleGrid>> {
+  const marks = await unflagged(compute, input);
+  return keepsAll(marks) ? input : cellsMarked(compute, input, marks);
+}
+
 export async function surfaceMarked(
   compute: Compute,
   input: Data<SingleGrid>,
@@ -26,6 +33,7 @@ export async function surfaceMarked(
   const { grid } = input;
   if (grid.kind === 'polydata')
     return (keepsAll(marks) ? input : await cellsMarked(compute, input, marks)) as Data<PolyGrid>;
+  if (hasQuadraticCells(grid)) return surfaceOf(compute, await cellsMarked(compute, input, marks));
   const subset = isVolume(grid)
     ? await extractFromVolume(compute, input as Data<StructuredGrid>, marks, covering)
     : await exteriorOfCells(compute, grid, marks, covering);
@@ -33,9 +41,11 @@ export async function surfaceMarked(
 }
 
 /** Polydata without ghosts is its own surface. */
-export async function surfaceOf(compute: Compute, input: Data<SingleGrid>): Promise<Data<PolyGrid>> {
+export async function surfaceOf(compute: Compute, given: Data<SingleGrid>): Promise<Data<PolyGrid>> {
+  const input = await linearCellsOf(compute, given);
   const marks = await unflagged(compute, input);
-  const covering = ghostFlagsOf(input, 'cell') && (await unflagged(compute, input, SKIPPED.cell & ~DUPLICATE_CELL));
+  const covering =
+    ghostFlagsOf(input, 'cell') && (await unflagged(compute, input, { cellBits: SKIPPED.cell & ~DUPLICATE_CELL }));
   return surfaceMarked(compute, input, marks, covering);
 }
 

@@ -147,3 +147,45 @@ export function partAt(parts: Parts, part: number): { owner: number; rank: numbe
 
 /** Within a worklet: an entry of a selection. Without one, everything is selected. */
 export const selected = (ids: Ids | undefined, index: number): number => (ids ? inside(ids)[index] : index);
+
+export const countUp = (compute: Compute, count: number, first = 0): Promise<Ids> =>
+  tabulate(compute, 'int32', [count], (index) => first + index);
+
+/** Lists one after another. Each part's `shift` is added to its ids. */
+export async function joinLists(
+  compute: Compute,
+  parts: readonly { list: CellList; shift?: number }[],
+): Promise<CellList> {
+  if (parts.length === 1 && !parts[0].shift) return parts[0].list;
+  const total = (measure: (list: CellList) => number) => parts.reduce((sum, { list }) => sum + measure(list), 0);
+  const connectivity = compute.allocate(
+    'uint32',
+    total((list) => list.connectivity.length),
+  );
+  const [count, { size }] = [total((list) => list.count), parts[0].list];
+  const offsets =
+    size && parts.every(({ list }) => list.size === size) ? undefined : compute.allocate('uint32', count + 1);
+  let [lists, ids] = [0, 0];
+  for (const { list, shift = 0 } of parts) {
+    const [own, start] = [inside(list), ids];
+    await compute.map(shiftIds, own.connectivity.length, {
+      from: list.connectivity,
+      to: connectivity.slice(start),
+      shift,
+    });
+    if (offsets)
+      await fill(
+        compute,
+        offsets.slice(lists),
+        list.count + 1,
+        (at) => start + (own.offsets ? i32(own.offsets[at]) : own.size * at),
+      );
+    lists += list.count;
+    ids += list.connectivity.length;
+  }
+  return offsets ? { count, connectivity, offsets } : { count, connectivity, size: size! };
+}
+
+const shiftIds = trustedWorklet({ from: 'element', to: 'element', shift: 'number' }, ({ from, to, shift }, i) => {
+  to[i] = i32(from[i]) + shift;
+});

@@ -45,7 +45,11 @@ async function intersect(compute: Compute, bits: Ids, others: Ids | undefined, n
 export const DUPLICATE_CELL = 1;
 
 /** Marks what is neither a ghost nor blanked. */
-export async function unflagged(compute: Compute, input: Data, cellBits: number = SKIPPED.cell): Promise<Marks> {
+export async function unflagged(
+  compute: Compute,
+  input: Data,
+  { cellBits = SKIPPED.cell as number, inRows = true } = {},
+): Promise<Marks> {
   const valid: Marks['valid'] = {};
   for (const [place, skipped] of [
     ['point', SKIPPED.point],
@@ -54,7 +58,7 @@ export async function unflagged(compute: Compute, input: Data, cellBits: number 
     const flags = ghostFlagsOf(input, place);
     if (!flags) continue;
     const isValid = (id: number) => (inside(flags)[id] & skipped) === 0;
-    valid[place] = await bitsWhere(compute, flags.length, isValid, rowLengthOf(input.grid, place));
+    valid[place] = await bitsWhere(compute, flags.length, isValid, inRows ? rowLengthOf(input.grid, place) : undefined);
   }
   return { valid };
 }

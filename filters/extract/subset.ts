@@ -9,7 +9,7 @@ import { concatenate, take } from '../device/primitives/copy.ts';
 import { scanTotal } from '../device/primitives/scan.ts';
 import { trustedWorklet } from '../worklet/define.ts';
 import { i32 } from '../worklet/intrinsics.ts';
-import { type Ids, inside, tabulate } from './lists.ts';
+import { type Ids, inside, selected, tabulate } from './lists.ts';
 
 /** A new grid, and which of the input's points and cells its own stand for. Without ids, they are the same ones. */
 export interface Subset<G extends Grid = SingleGrid> {
@@ -43,15 +43,19 @@ export async function dataOn<G extends Grid>(
   return { ...input, grid, fields, texts: input.texts && texts, notes: undefined };
 }
 
-export async function pointsAt(compute: Compute, grid: SingleGrid, ids: Ids): Promise<Points> {
-  const count = ids.length;
+/** Without ids, all of them. */
+export async function pointsAt(compute: Compute, grid: SingleGrid, ids?: Ids): Promise<Points> {
+  const count = ids?.length ?? pointCountOf(grid);
   if ('points' in grid) {
+    if (!ids) return grid.points;
     const { origin, offsets, exact } = grid.points;
     const taken = await take(compute, offsets, ids, 3);
     return { count, origin, offsets: taken, exact: exact && (await take(compute, exact, ids, 3)) };
   }
   const coordinates = coordinatesOf(compute, grid);
-  const offsets = await tabulate(compute, 'float32', [count, 3], (at) => pointAt(inside(coordinates), inside(ids)[at]));
+  const offsets = await tabulate(compute, 'float32', [count, 3], (at) =>
+    pointAt(inside(coordinates), selected(ids, at)),
+  );
   return { count, origin: coordinates.origin, offsets };
 }
 

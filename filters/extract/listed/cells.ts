@@ -55,13 +55,18 @@ const markTypes = trustedWorklet({ types: 'element', seen: 'scatter' }, ({ types
   if (seen[types[i]] === 0) seen[types[i]] = 1;
 });
 
-async function typesAt(compute: Compute, all: number | Column<'uint8'>, ids: Ids) {
-  if (typeof all === 'number') return { types: all, distinctTypes: ids.length > 0 ? [all] : [] };
-  const [types, seen] = [await take(compute, all, ids), compute.zeros('int32', 256)];
-  await compute.map(markTypes, ids.length, { types, seen });
+/** A grid's `types` and `distinctTypes`, from each cell's type. */
+export async function typesOf(compute: Compute, types: Column<'uint8'>) {
+  const seen = compute.zeros('int32', 256);
+  await compute.map(markTypes, types.length, { types, seen });
   const distinctTypes = Array.from(await seen.read()).flatMap((isSeen, type) => (isSeen ? type : []));
   return { types: distinctTypes.length > 1 ? types : (distinctTypes[0] ?? CellType.empty), distinctTypes };
 }
+
+const typesAt = async (compute: Compute, all: number | Column<'uint8'>, ids: Ids) =>
+  typeof all === 'number'
+    ? { types: all, distinctTypes: ids.length > 0 ? [all] : [] }
+    : typesOf(compute, await take(compute, all, ids));
 
 type Polyhedra = NonNullable<UnstructuredGrid['polyhedra']>;
 

@@ -1,0 +1,44 @@
+'use worklets';
+// The corners around each point.
+import type { Compute } from '../device/compute.ts';
+import { type Ids, inside, tabulate } from '../extract/lists.ts';
+import { type Groups, groupsOf } from '../locate/groups.ts';
+import type { Inside } from '../worklet/define.ts';
+import { i32 } from '../worklet/intrinsics.ts';
+import { cornerAt, type Corners } from './polygons.ts';
+
+/** For each point, the places in a list of ids that hold it, ascending. */
+export const placesOf = (compute: Compute, ids: Ids, pointCount: number): Promise<Groups> =>
+  groupsOf(compute, {
+    items: ids.length,
+    groups: pointCount,
+    width: 1,
+    source: ids,
+    list: (points, place, join) => join(i32(points[place]), 0),
+  });
+
+/** Point `p` has the corners from `starts[p]` up to `starts[p + 1]`. */
+export interface Fans {
+  readonly starts: Ids;
+  /** For each of those corners, the next point of its polygon and then the previous one. */
+  readonly rim: Ids;
+}
+
+export async function fansOf(compute: Compute, corners: Corners): Promise<Fans> {
+  const { starts, entries } = await placesOf(compute, corners.polygons.connectivity.as('int32'), corners.pointCount);
+  const rim = await tabulate(compute, 'int32', [entries.length, 2], (at) => {
+    const { next, previous } = cornerAt(corners, inside(entries)[at]);
+    return [next, previous];
+  });
+  return { starts, rim };
+}
+
+/** Within a worklet. */
+export function forEachCorner(
+  { starts, rim }: Inside<Fans>,
+  point: number,
+  visit: (next: number, previous: number) => void,
+): void {
+  const end = starts[point + 1];
+  for (let at = starts[point]; at < end; at++) visit(rim[2 * at], rim[2 * at + 1]);
+}
