@@ -24,3 +24,8 @@ export { halos } from './mesh/halos.ts';
 export { merge } from './mesh/merge.ts';
 export { normals } from './mesh/normals.ts';
 export { smooth } from './mesh/smooth.ts';
+export { ftle } from './flow/ftle.ts';
+export { poincare } from './flow/poincare.ts';
+export { streaklines } from './flow/streaklines.ts';
+export { streamSurface } from './flow/stream-surface.ts';
+export { ribbon, tube } from './flow/tube.ts';

@@ -45,3 +45,4 @@ export * from './worklet/intrinsics.ts';
 export * from './worklet/lanes.ts';
 export { WorkletError } from './worklet/source.ts';
 export { cross, dot, loadVec3, magnitude, mix, normalize, storeVec3 } from './worklet/vectors.ts';
+export { type Implicit, implicit } from './contour/implicit.ts';

@@ -10,7 +10,7 @@ export interface Shape {
   readonly faces: readonly (readonly number[])[];
 }
 
-const edgeBetween = (a: number, b: number): Edge => (a < b ? [a, b] : [b, a]);
+export const edgeBetween = (a: number, b: number): Edge => (a < b ? [a, b] : [b, a]);
 
 /** One segment for each run of corners that are above, so that runs are cut off apart. The run is on its right. */
 export function segmentsOn(face: readonly number[], above: number): [Edge, Edge][] {
@@ -40,7 +40,7 @@ export function loopsIn({ faces }: Shape, above: number): Edge[][] {
 }
 
 /** The triangles with the shortest diagonals. A diagonal within a face could meet the neighbour's, and is avoided. */
-function triangulate({ corners, faces }: Shape, loop: Edge[]): Edge[][] {
+export function triangulate({ corners, faces }: Shape, loop: Edge[]): Edge[][] {
   const weight = (a: Edge, b: Edge): number => {
     const gap = corners[0].map(
       (_, axis) => corners[a[0]][axis] + corners[a[1]][axis] - corners[b[0]][axis] - corners[b[1]][axis],

@@ -1,12 +1,13 @@
-import type { Data, Field } from '../data/data.ts';
+import type { Field } from '../data/data.ts';
 import { type ChosenField, chooseField, labelOf } from '../data/fields.ts';
-import { isStructured, pointCountOf, type SingleGrid, type StructuredGrid } from '../data/grids.ts';
-import { floatTypeFor, rangeOf, scalarsOf } from '../data/scalars.ts';
+import { cellCountOf, isStructured, pointCountOf } from '../data/grids.ts';
+import { floatTypeFor, rangeOf } from '../data/scalars.ts';
 import type { Compute } from '../device/compute.ts';
 import { parameter } from '../graph/parameters.ts';
 import { blockFilter } from '../graph/plugin.ts';
-import { type Cut, joinCuts, needsOf, surfaceOf } from './cut.ts';
-import { flyingEdges } from './flying-edges/index.ts';
+import { type Cut, needsOf, surfaceOf } from './cut.ts';
+import { cutsAt, METHODS, onSimpleCells } from './methods.ts';
+import { withMeanNormals } from './normals.ts';
 
 const NEEDS = { owner: 'contour', shape: 'scalar', association: 'point' } as const;
 
@@ -30,27 +31,31 @@ export const contour = blockFilter({
     cap: parameter.boolean("Closes the surface at the grid's walls, around what is above the value.", {
       default: false,
     }),
+    method: parameter.choice(...METHODS)(
+      "Default: 'flying-edges' on a structured grid, and otherwise 'marching-cubes'.",
+      { optional: true },
+    ),
   },
   reach: 'local',
   ghosts: 1,
 
   workload: (input, { field, value }) => ({
     columns: [chooseField(input, field, NEEDS).field.column],
-    nanoseconds: value.length * pointCountOf(input.grid),
+    nanoseconds: value.length * (isStructured(input.grid) ? pointCountOf(input.grid) : 10 * cellCountOf(input.grid)),
     parts: value.length,
   }),
 
-  async run(input, { compute, parameters: { value: levels, field, normals, cap } }) {
-    const chosen = chooseField(input, field, NEEDS);
-    const values = await scalarsOf(compute, chosen);
+  async run(given, { compute, parameters: { value: levels, field, normals, cap, method } }) {
+    const { input, chosen, values } = await onSimpleCells(compute, given, field, NEEDS);
     // Interpolating the field itself would only give the value back, except on a cap.
     const isConstant = chosen.component === undefined && !chosen.field.categorical && !cap;
     const rest = isConstant ? { ...input, fields: input.fields.filter((other) => other !== chosen.field) } : input;
 
-    const cuts: Cut[] = [];
+    const cuts: Cut[][] = [];
     for (const value of levels)
-      cuts.push(await flyingEdges(compute, structured(input), { values, value, normals, cap, ...needsOf(rest) }));
-    const surface = await surfaceOf(compute, rest, await joinCuts(compute, cuts));
+      cuts.push(await cutsAt(compute, input, { values, value, normals, cap, ...needsOf(rest) }, method));
+    const bare = await surfaceOf(compute, rest, cuts.flat());
+    const surface = normals && !cuts[0][0]?.normals ? await withMeanNormals(compute, bare) : bare;
     const notes = [`Contour of ${labelOf(chosen)} at ${levels.join(', ')}.`];
     if (surface.grid.points.count === 0) notes.push(await whyEmpty(compute, chosen, levels));
     return {
@@ -61,15 +66,9 @@ export const contour = blockFilter({
   },
 });
 
-function structured(input: Data<SingleGrid>): Data<StructuredGrid> {
-  if (!isStructured(input.grid)) throw new TypeError(`contour takes a structured grid, not ${input.grid.kind}.`);
-  if (pointCountOf(input.grid) < 2) throw new RangeError('contour needs a grid with at least two points.');
-  return input as Data<StructuredGrid>;
-}
-
 /** It takes no memory until something reads it. */
-function levelField(compute: Compute, field: Field, levels: readonly number[], cuts: readonly Cut[]): Field {
-  const counts = cuts.map(({ points }) => points.count);
+function levelField(compute: Compute, field: Field, levels: readonly number[], cuts: readonly Cut[][]): Field {
+  const counts = cuts.map((some) => some.reduce((sum, { points }) => sum + points.count, 0));
   const column = compute.deferred(
     floatTypeFor(field.column),
     counts.reduce((sum, count) => sum + count, 0),
@@ -81,7 +80,8 @@ function levelField(compute: Compute, field: Field, levels: readonly number[], c
   return { ...field, column };
 }
 
-async function whyEmpty(compute: Compute, chosen: ChosenField, levels: readonly number[]): Promise<string> {
+export async function whyEmpty(compute: Compute, chosen: ChosenField, levels: readonly number[]): Promise<string> {
+  if (chosen.field.column.length === 0) return 'Empty: the input has no points.';
   const [low, high] = await rangeOf(compute, chosen);
   if (Number.isNaN(low)) return 'Empty: the field holds only NaN.';
   const range = [low, high].map((end) => +end.toPrecision(7)).join(' to ');

@@ -1,9 +1,9 @@
 'use worklets';
 // What a contouring method gives for one value, and the dataset that is made of it.
-import { type Blend, blendFields, nearestEnds, takeFields, takeTexts } from '../data/carry.ts';
+import { allocateBlend, type Blend, blendFields, nearestEnds, takeFields, takeTexts } from '../data/carry.ts';
 import { type Association, type Data, type Field, GHOST_FIELD } from '../data/data.ts';
 import { withFields } from '../data/fields.ts';
-import type { CellList, Points, PolyGrid } from '../data/grids.ts';
+import { type CellList, type Points, polyCellKinds, type PolyGrid } from '../data/grids.ts';
 import type { Column } from '../device/column.ts';
 import type { Compute } from '../device/compute.ts';
 import { concatenate } from '../device/primitives/copy.ts';
@@ -35,27 +35,42 @@ const shiftIds = trustedWorklet({ ids: 'element', by: 'number' }, ({ ids, by }, 
   ids[i] += by;
 });
 
-/** Cuts of one input by one request, one after another. Their columns are used up. */
-export async function joinCuts(compute: Compute, cuts: readonly Cut[]): Promise<Cut> {
-  const [first] = cuts;
-  if (cuts.length === 1) return first;
+async function joined<T extends ElementType>(compute: Compute, parts: readonly Column<T>[]): Promise<Column<T>> {
+  if (parts.length === 1) return parts[0];
+  const whole = await concatenate(compute, parts);
+  compute.drop(...parts);
+  return whole;
+}
+
+/** What a filter gives where it has no cut at all. */
+const emptyCut = (compute: Compute): Cut => ({
+  points: { count: 0, origin: [0, 0, 0], offsets: compute.allocate('float32', 0) },
+  cells: { count: 0, size: 3, connectivity: compute.allocate('uint32', 0) },
+  blend: allocateBlend(compute, 0, 'float32'),
+  cellIds: compute.allocate('int32', 0),
+});
+
+/** Points stay in the order of the cuts, and cells are grouped as polydata numbers them. */
+async function joinCuts(compute: Compute, cuts: readonly Cut[]) {
   let count = 0;
   for (const { points, cells } of cuts) {
     await compute.map(shiftIds, count && cells.connectivity.length, { ids: cells.connectivity, by: count });
     count += points.count;
   }
-  async function join<T extends ElementType>(part: (cut: Cut) => Column<T>): Promise<Column<T>> {
-    const whole = await concatenate(compute, cuts.map(part));
-    compute.drop(...cuts.map(part));
-    return whole;
+  const join = <T extends ElementType>(part: (cut: Cut) => Column<T>, among = cuts) => joined(compute, among.map(part));
+  const points = { count, origin: cuts[0].points.origin, offsets: await join((cut) => cut.points.offsets) };
+  let grid: PolyGrid = { kind: 'polydata', points };
+  const bySize = cuts.toSorted((a, b) => a.cells.size - b.cells.size);
+  for (const [size, alike] of Map.groupBy(bySize, ({ cells }) => cells.size)) {
+    const connectivity = await join(({ cells }) => cells.connectivity, alike);
+    grid = { ...grid, [polyCellKinds[size - 1]]: { count: connectivity.length / size, size, connectivity } };
   }
-  const connectivity = await join(({ cells }) => cells.connectivity);
+  const allHave = (part: keyof Cut) => cuts.every((cut) => cut[part]) || undefined;
   return {
-    points: { count, origin: first.points.origin, offsets: await join(({ points }) => points.offsets) },
-    cells: { count: connectivity.length / first.cells.size, size: first.cells.size, connectivity },
-    normals: first.normals && (await join(({ normals }) => normals!)),
-    cellIds: first.cellIds && (await join(({ cellIds }) => cellIds!)),
-    blend: first.blend && {
+    grid,
+    normals: allHave('normals') && (await join(({ normals }) => normals!)),
+    cellIds: allHave('cellIds') && (await join(({ cellIds }) => cellIds!, bySize)),
+    blend: allHave('blend') && {
       from: await join(({ blend }) => blend!.from),
       to: await join(({ blend }) => blend!.to),
       weights: await join(({ blend }) => blend!.weights),
@@ -63,7 +78,7 @@ export async function joinCuts(compute: Compute, cuts: readonly Cut[]): Promise<
   };
 }
 
-const carried = <F extends { name: string; association: Association }>(
+export const carried = <F extends { name: string; association: Association }>(
   fields: readonly F[] = [],
   association: Association,
 ): F[] => fields.filter((field) => field.association === association && field.name !== GHOST_FIELD);
@@ -75,11 +90,9 @@ export function needsOf({ fields, texts }: Data): Pick<CutRequest, 'blend' | 'ce
   return { blend: has('point'), cellIds: has('cell') };
 }
 
-export async function surfaceOf(
-  compute: Compute,
-  input: Data,
-  { points, cells, normals, blend, cellIds }: Cut,
-): Promise<Data<PolyGrid>> {
+/** One dataset from cuts of one input. Their columns are used up. */
+export async function surfaceOf(compute: Compute, input: Data, cuts: readonly Cut[]): Promise<Data<PolyGrid>> {
+  const { grid, normals, blend, cellIds } = await joinCuts(compute, cuts.length > 0 ? cuts : [emptyCut(compute)]);
   const fields = [
     ...(blend ? await blendFields(compute, carried(input.fields, 'point'), blend) : []),
     ...(cellIds ? await takeFields(compute, carried(input.fields, 'cell'), cellIds) : []),
@@ -91,9 +104,11 @@ export async function surfaceOf(
     ...(cellIds ? await takeTexts(carried(input.texts, 'cell'), cellIds) : []),
     ...carried(input.texts, 'dataset'),
   ];
-  const normalFields: Field[] = normals
-    ? [{ name: 'Normals', association: 'point', components: 3, column: normals, role: 'normals' }]
-    : [];
-  const kind = cells.size === 3 ? 'polygons' : cells.size === 2 ? 'lines' : 'vertices';
-  return { grid: { kind: 'polydata', points, [kind]: cells }, fields: withFields(fields, ...normalFields), texts };
+  const surface = { ...input, grid, fields, texts, notes: undefined };
+  return normals ? withNormals(surface, normals) : surface;
+}
+
+export function withNormals(surface: Data<PolyGrid>, column: Column<'float32'>): Data<PolyGrid> {
+  const normals: Field = { name: 'Normals', association: 'point', components: 3, column, role: 'normals' };
+  return { ...surface, fields: withFields(surface.fields, normals) };
 }

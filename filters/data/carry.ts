@@ -60,6 +60,14 @@ export async function nearestEnds(compute: Compute, blend: Blend): Promise<Colum
   return ids;
 }
 
+/** Interpolates tuples into the start of `result`. */
+export function blendInto(compute: Compute, values: Column, components: number, blend: Blend, result: Column) {
+  const args = { ...blend, values, components, result };
+  return components <= 9
+    ? compute.map(blendTuples, blend.weights.length, args)
+    : compute.map(blendLongTuples, [components, blend.weights.length], args);
+}
+
 /** Interpolates, as floats. A categorical field takes the nearer end's value. */
 export async function blendFields(compute: Compute, fields: readonly Field[], blend: Blend): Promise<Field[]> {
   const count = blend.weights.length;
@@ -71,11 +79,9 @@ export async function blendFields(compute: Compute, fields: readonly Field[], bl
       blended.push(...(await takeFields(compute, [field], (nearest ??= await nearestEnds(compute, blend)))));
       continue;
     }
-    const args = { ...blend, values, components, result: compute.allocate(floatTypeFor(values), components * count) };
-    await (components <= 9
-      ? compute.map(blendTuples, count, args)
-      : compute.map(blendLongTuples, [components, count], args));
-    blended.push({ ...field, column: args.result });
+    const column = compute.allocate(floatTypeFor(values), components * count);
+    await blendInto(compute, values, components, blend, column);
+    blended.push({ ...field, column });
   }
   compute.drop(nearest);
   return blended;

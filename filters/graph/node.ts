@@ -68,8 +68,10 @@ export function callNode(plugin: Filter | SourcePlugin, args: readonly unknown[]
   return { plugin, input, given };
 }
 
-const isOptionsFor = ({ parameters }: Filter | SourcePlugin, arg: unknown): boolean =>
-  isPlainData(arg) && !Array.isArray(arg) && Object.keys(arg).every((key) => Object.hasOwn(parameters, key));
+const isOptionsFor = ({ parameters, refused }: Filter | SourcePlugin, arg: unknown): boolean =>
+  isPlainData(arg) &&
+  !Array.isArray(arg) &&
+  Object.keys(arg).every((key) => Object.hasOwn({ ...parameters, ...refused }, key));
 
 /** Holds `data` for as long as the node is reachable. */
 export function dataNode(data: Data, series?: Plan): DataNode {

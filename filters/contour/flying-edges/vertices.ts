@@ -35,7 +35,7 @@ function downhillAt({ lattice, values, hasNaN }: Samples, at: Position, own: num
   return gradientFrom(lattice.coordinates, at, low, { x: x.high, y: y.high, z: z.high }, vec3(x.fall, y.fall, z.fall));
 }
 
-function normalOf(samples: Samples, { from, to, fromValue, toValue, weight, start, step }: CutEdge): Vec3 {
+export function normalOf(samples: Samples, { from, to, fromValue, toValue, weight, start, step }: CutEdge): Vec3 {
   const { capped, coordinates } = samples.lattice;
   const rise = difference(toValue, fromValue);
   const isCap = capped && from.x + from.y + from.z === to.x + to.y + to.z;

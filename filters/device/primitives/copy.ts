@@ -53,9 +53,14 @@ export async function take<T extends ElementType>(
 ): Promise<Column<T>> {
   const taken = compute.allocate(column.type, components * ids.length);
   const width = components * (column.type.endsWith('64') ? 2 : 1);
-  const args = { from: asBits(column), ids: ids.as('int32'), to: asBits(taken), width };
-  await (width <= 9
-    ? compute.map(takeTuples, ids.length, args)
-    : compute.map(takeLongTuples, [width, ids.length], args));
+  await takeInto(compute, asBits(column), ids, width, asBits(taken));
   return taken;
+}
+
+/** Likewise into the start of `to`, converting to its type. */
+export function takeInto(compute: Compute, from: Column, ids: Column<'int32' | 'uint32'>, width: number, to: Column) {
+  const args = { from, ids: ids.as('int32'), to, width };
+  return width <= 9
+    ? compute.map(takeTuples, ids.length, args)
+    : compute.map(takeLongTuples, [width, ids.length], args);
 }
