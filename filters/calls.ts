@@ -1,12 +1,13 @@
 // The type of a call, from the parameters that its plugin declares.
 import type { Control } from './graph/control.ts';
+import type { Source } from './graph/node.ts';
 import type { Parameter, Parameters } from './graph/parameters.ts';
 
 /** A control can stand for a value, or for a part of one. */
 type Controlled<T> =
   | T
   | Pick<Control<T>, 'value' | 'widget'>
-  | (T extends string | number | boolean | ((...args: never[]) => unknown)
+  | (T extends string | number | boolean | Source | ((...args: never[]) => unknown)
       ? never
       : T extends ArrayLike<infer Item>
         ? readonly Controlled<Item>[]
