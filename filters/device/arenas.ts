@@ -1,5 +1,6 @@
 // Host memory: blocks within a few long-lived WebAssembly memories that every thread shares.
 import { MAX_OFFSET } from '../worklet/ir.ts';
+import { Gaps } from './gaps.ts';
 import { physicalMemory } from './platform.ts';
 
 const PAGE = 65536;
@@ -21,8 +22,7 @@ export class Arena {
   readonly maximumPages: number;
   /** The end of everything that was ever handed out. */
   top = 8 * MAX_OFFSET;
-  /** In address order, with neighbours merged. */
-  readonly #gaps: { offset: number; size: number }[] = [];
+  readonly #gaps = new Gaps();
   #pages = 0;
 
   constructor(id: number, wide: boolean) {
@@ -35,20 +35,14 @@ export class Arena {
     this.memory = new WebAssembly.Memory({ ...limits, shared: true } as WebAssembly.MemoryDescriptor);
   }
 
-  /** The tightest gap that fits. Its pages have been touched before, which makes them much quicker than fresh ones. */
+  /** A gap's pages have been touched before, which makes them much quicker than fresh ones. */
   reuse(size: number): Block | undefined {
-    let best;
-    for (const gap of this.#gaps) if (gap.size >= size && !(best && best.size <= gap.size)) best = gap;
-    if (!best) return undefined;
-    const block = { arena: this, offset: best.offset, size };
-    best.offset += size;
-    best.size -= size;
-    if (best.size === 0) this.#gaps.splice(this.#gaps.indexOf(best), 1);
-    return block;
+    const offset = this.#gaps.take(size);
+    return offset === undefined ? undefined : { arena: this, offset, size };
   }
 
   extend(size: number): Block | undefined {
-    const last = this.#gaps.at(-1);
+    const last = this.#gaps.last;
     const offset = last && last.offset + last.size === this.top ? last.offset : this.top;
     // One page more, so that a SIMD load may run past the last value.
     const pages = Math.ceil((offset + size) / PAGE) + 1;
@@ -60,18 +54,13 @@ export class Arena {
       this.memory.grow((this.wide ? BigInt(growth) : growth) as number);
       this.#pages += growth;
     }
-    if (offset < this.top) this.#gaps.pop();
+    if (offset < this.top) this.#gaps.dropLast();
     this.top = offset + size;
     return { arena: this, offset, size };
   }
 
   free({ offset, size }: Block): void {
-    const gaps = this.#gaps;
-    let at = gaps.findIndex((gap) => gap.offset > offset);
-    if (at < 0) at = gaps.length;
-    if (gaps[at]?.offset === offset + size) size += gaps.splice(at, 1)[0].size;
-    if (at > 0 && gaps[at - 1].offset + gaps[at - 1].size === offset) gaps[at - 1].size += size;
-    else gaps.splice(at, 0, { offset, size });
+    this.#gaps.add(offset, size);
   }
 }
 

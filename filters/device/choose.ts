@@ -1,7 +1,7 @@
 // Picks the device for a piece of work.
 import type { Column } from './column.ts';
 import { Compute } from './compute.ts';
-import { type Device, GpuError, type Progress } from './device.ts';
+import { type Device, GpuError, GpuMemoryError, type Progress } from './device.ts';
 import { collect } from './handles.ts';
 import { setting } from './settings.ts';
 import type { Gpu } from './webgpu/index.ts';
@@ -66,7 +66,7 @@ async function deviceFor(workload: Workload | undefined): Promise<Device> {
 }
 
 const isOutOfMemory = (error: unknown): boolean =>
-  error instanceof RangeError && error.message.startsWith('Out of memory');
+  error instanceof GpuMemoryError || (error instanceof RangeError && error.message.startsWith('Out of memory'));
 
 /** Runs `work`, and frees the columns that it leaves behind. `auto` finishes on workers what the GPU could not. */
 export async function withDevice<T>(
@@ -80,9 +80,10 @@ export async function withDevice<T>(
     try {
       return await work(compute);
     } catch (error) {
-      if (error instanceof GpuError && device !== workers && setting('device') === 'auto') device = workers;
-      else if (!isOutOfMemory(error) || collected) throw error;
-      else collected = await collect().then(() => true);
+      // What users have dropped may be in the way.
+      if (isOutOfMemory(error) && !collected) collected = await collect().then(() => true);
+      else if (error instanceof GpuError && device !== workers && setting('device') === 'auto') device = workers;
+      else throw error;
     } finally {
       compute.release();
     }

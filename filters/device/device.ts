@@ -47,4 +47,6 @@ export class GpuError extends Error {
   override name = 'GpuError';
 }
 
+export class GpuMemoryError extends GpuError {}
+
 export const itemCount = ([nx, ny, nz]: Launch['shape']): number => nx * ny * nz;

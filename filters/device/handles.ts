@@ -4,8 +4,6 @@ import type { Storage } from './storage.ts';
 
 const MIB = 2 ** 20;
 const IDLE_MILLISECONDS = 250;
-/** GPU work makes garbage far faster, so each collection must free more to pay for itself. */
-const GPU_BYTE_WEIGHT = 1 / 32;
 
 interface Watched {
   readonly handle: WeakRef<object>;
@@ -15,7 +13,8 @@ interface Watched {
 const watched = new Set<Watched>();
 const finalizers = new FinalizationRegistry(forget);
 const counted = new WeakSet<Storage>();
-let newBytes = 0;
+/** A collection is due at 1. */
+let pressure = 0;
 let threshold = 64 * MIB;
 let idleTimer: ReturnType<typeof setTimeout> | undefined;
 
@@ -35,10 +34,10 @@ export function countAsHeld(storages: Iterable<Storage>): void {
   for (const storage of storages) {
     if (counted.has(storage)) continue;
     counted.add(storage);
-    if (storage.currentOnHost) newBytes += storage.byteLength;
-    else if (storage.currentOnGpu) newBytes += storage.byteLength * GPU_BYTE_WEIGHT;
+    if (storage.currentOnHost) pressure += storage.byteLength / threshold;
+    else if (storage.currentOnGpu) pressure += storage.byteLength / storage.gpu!.garbageBudget;
   }
-  if (newBytes < MIB) return;
+  if (pressure < 1 / 64) return;
   idleTimer ??= setTimeout(collectNow, IDLE_MILLISECONDS);
   // Only Node's timers have these.
   idleTimer.refresh?.().unref();
@@ -51,7 +50,7 @@ function collectNow(): void {
   collectGarbage();
   // Finalizers would run only in a later task.
   for (const entry of watched) if (!entry.handle.deref()) forget(entry);
-  newBytes = 0;
+  pressure = 0;
   // A large heap is slow to collect, and is therefore collected less often.
   threshold = Math.min(Math.max((performance.now() - start) * 12, 64), 384) * MIB;
 }
@@ -62,4 +61,4 @@ export async function collect(): Promise<void> {
   collectNow();
 }
 
-export const collectIfDue = (): Promise<void> | undefined => (newBytes >= threshold ? collect() : undefined);
+export const collectIfDue = (): Promise<void> | undefined => (pressure >= 1 ? collect() : undefined);

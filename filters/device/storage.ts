@@ -3,6 +3,8 @@ import { allocateBlock, type Block, freeBlock } from './arenas.ts';
 /** A storage's bytes in GPU memory. */
 export interface GpuCopy {
   readonly lost: boolean;
+  /** How many bytes of dropped results its GPU should bear between two collections. */
+  readonly garbageBudget: number;
   download(byteOffset: number, into: Uint8Array): Promise<void>;
   release(): void;
 }

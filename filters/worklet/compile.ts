@@ -11,6 +11,8 @@ const MAX_VARIANTS = 96;
 interface Variant {
   readonly program: Program;
   readonly slots: readonly Slot[];
+  /** The library's helpers never change, so for the same body only the other slots are read again. */
+  readonly shortcut?: { readonly body: unknown; readonly slots: readonly Slot[]; readonly helpers: readonly unknown[] };
 }
 
 /** By source, so that a cell which is run again compiles nothing. */
@@ -25,13 +27,19 @@ export function compile(worklet: Worklet, args: object): { program: Program; val
     variantsByWorklet.set(worklet, (variants = variantsBySource.obtain(key, () => [])));
   }
   for (const [at, variant] of variants.entries()) {
-    const values = readSlots(variant.slots, args, worklet.body);
+    const { shortcut } = variant;
+    const values =
+      shortcut?.body === worklet.body
+        ? readSlots(shortcut.slots, args, worklet.body, shortcut.helpers.slice())
+        : readSlots(variant.slots, args, worklet.body);
     if (!values) continue;
     if (at > 0) variants.unshift(...variants.splice(at, 1));
     return { program: variant.program, values };
   }
-  const { values, ...variant } = lower(worklet, args);
-  variants.unshift(variant);
+  const { program, slots, values } = lower(worklet, args);
+  const helpers = values.map((value, at) => (slots[at].isHelper ? value : undefined));
+  const shortcut = { body: worklet.body, slots: slots.filter(({ isHelper }) => !isHelper), helpers };
+  variants.unshift({ program, slots, shortcut: worklet.checked ? undefined : shortcut });
   variants.length = Math.min(variants.length, MAX_VARIANTS);
-  return { program: variant.program, values };
+  return { program, values };
 }

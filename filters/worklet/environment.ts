@@ -7,6 +7,8 @@ export interface Slot {
   readonly index: number;
   /** Reads the value, given those of the slots before it. */
   readonly read: (values: readonly unknown[]) => unknown;
+  /** Set for the body's helpers, and for theirs. */
+  isHelper?: boolean;
   /** What the program assumes about the value. */
   readonly guards: { readonly probe: Probe; readonly expected: unknown }[];
 }
@@ -49,9 +51,15 @@ export class Environment {
   }
 }
 
-/** The slots' values for a dispatch, or undefined if a guard fails. */
-export function readSlots(slots: readonly Slot[], args: object, body: unknown): unknown[] | undefined {
-  const values: unknown[] = [args, body];
+/** The slots' values for a dispatch, or undefined if a guard fails. `values` has those of any slots that are left out. */
+export function readSlots(
+  slots: readonly Slot[],
+  args: object,
+  body: unknown,
+  values: unknown[] = [],
+): unknown[] | undefined {
+  values[ARGUMENTS_SLOT] = args;
+  values[BODY_SLOT] = body;
   try {
     for (const { index, read, guards } of slots) {
       const value = (values[index] = read(values));

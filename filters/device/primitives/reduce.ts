@@ -1,7 +1,8 @@
 'use worklets';
 // Reductions over a fixed tree, so that a device repeats its result with any number of threads. NaN is ignored.
-import { type Arguments, trustedWorklet, uniform } from '../../worklet/define.ts';
-import { constant, f32, f64, floatBits, i32 } from '../../worklet/intrinsics.ts';
+import { trustedWorklet, uniform } from '../../worklet/define.ts';
+import { byteSizeOf, type ElementType, viewAs } from '../../worklet/element-types.ts';
+import { atomicMax, constant, f32, f64, floatBits, i32 } from '../../worklet/intrinsics.ts';
 import type { Column } from '../column.ts';
 import type { Compute } from '../compute.ts';
 import type { Device } from '../device.ts';
@@ -34,35 +35,33 @@ function forEachTuple(level: Level, item: number, visit: (tuple: number) => void
   for (let tuple = first; tuple < end; tuple += level.interleaved ? level.items : 1) visit(tuple);
 }
 
-/** An integer that sorts as a float32 does, even on a GPU that flushes denormals. */
-const orderedBits = (value: number): number => floatBits(value) ^ ((floatBits(value) >> 31) & 0x7fffffff);
+const SIGN = -(2 ** 31);
 
-/** A partial result holds each component's low and then its high, and `merging` says that `values` are such results. */
+/** An integer that sorts as a value of 32 bits or fewer does, even on a GPU that flushes denormals. It is its own inverse. */
+function reorder(bits: number, type: ElementType): number {
+  return type === 'float32' ? bits ^ ((bits >> 31) & ~SIGN) : type === 'uint32' ? bits ^ SIGN : bits;
+}
+
+/** On workers each item writes its low and high. On a GPU all items raise the same two, from zero. */
 const findExtremes = trustedWorklet(
-  {
-    values: 'gather',
-    partials: 'scatter',
-    components: 'constant',
-    merging: 'boolean',
-    byBits: 'boolean',
-    level: uniform<Level>(),
-  },
-  ({ values, partials, components, merging, byBits, level }, item) => {
-    const key = (value: number) => (byBits ? orderedBits(value) : value);
-    const width = merging ? 2 : 1;
+  { values: 'gather', found: 'scatter', components: 'constant', type: uniform<ElementType>(), level: uniform<Level>() },
+  ({ values, found, components, type, level }, item) => {
+    const key = (value: number) =>
+      level.interleaved ? reorder(type === 'float32' ? floatBits(value) : i32(value), type) : value;
     for (let component = 0; component < components; component++) {
-      const placeOf = (tuple: number) => width * (components * tuple + component);
-      let low = values[placeOf(firstTuple(level, item))];
-      let high = low;
+      const first = values[components * firstTuple(level, item) + component];
+      let [low, high, isEmpty] = [key(first), key(first), isNaN(first)];
       forEachTuple(level, item, (tuple) => {
-        const [least, most] = [values[placeOf(tuple)], values[placeOf(tuple) + width - 1]];
-        if (!(key(least) >= key(low) && key(most) <= key(high)) && !isNaN(least)) {
-          if (isNaN(low) || key(least) < key(low)) low = least;
-          if (isNaN(high) || key(most) > key(high)) high = most;
-        }
+        const value = values[components * tuple + component];
+        if ((key(value) >= low && key(value) <= high) || isNaN(value)) return;
+        if (isEmpty || key(value) < low) low = key(value);
+        if (isEmpty || key(value) > high) high = key(value);
+        isEmpty = false;
       });
-      partials[2 * (components * item + component)] = low;
-      partials[2 * (components * item + component) + 1] = high;
+      if (level.interleaved) {
+        atomicMax(found, 2 * component, isEmpty ? 0 : ~low ^ SIGN);
+        atomicMax(found, 2 * component + 1, isEmpty ? 0 : high ^ SIGN);
+      } else [found[2 * (components * item + component)], found[2 * (components * item + component) + 1]] = [low, high];
     }
   },
 );
@@ -70,14 +69,15 @@ const findExtremes = trustedWorklet(
 /** Both are NaN where there is no number. */
 export type Interval = [low: number, high: number];
 
-function extremesStep(scope: Scope, device: Device, values: Column, components: number, merging: boolean) {
-  const level = levelOf(device, values.length / components / (merging ? 2 : 1));
-  const partials = scope.allocate(values.type, 2 * components * level.items);
-  const byBits = values.type === 'float32' && device !== workers;
-  return { values, partials, components, merging, byBits, level } satisfies Arguments<typeof findExtremes.signature>;
+function searchFor(scope: Scope, device: Device, values: Column, components: number) {
+  const level = levelOf(device, values.length / components);
+  const found = level.interleaved
+    ? scope.zeros('uint32', 2 * components)
+    : scope.allocate(values.type, 2 * components * level.items);
+  return { values, found, components, type: values.type, level };
 }
 
-function finishExtremes(partials: ArrayLike<number | bigint>, components: number): Interval[] {
+function merge(partials: ArrayLike<number | bigint>, components: number): Interval[] {
   return Array.from({ length: components }, (_, component) => {
     let [low, high] = [NaN, NaN];
     for (let at = 2 * component; at < partials.length; at += 2 * components) {
@@ -88,25 +88,32 @@ function finishExtremes(partials: ArrayLike<number | bigint>, components: number
   });
 }
 
+function decode(found: Uint32Array, type: ElementType): Interval[] {
+  const valueOf = (key: number) =>
+    viewAs(byteSizeOf(type) < 4 ? 'int32' : type, Int32Array.of(reorder(key, type)).buffer)[0] as number;
+  return Array.from({ length: found.length / 2 }, (_, component) => {
+    const [low, high] = [~found[2 * component] ^ SIGN, found[2 * component + 1] ^ SIGN];
+    return low <= high ? [valueOf(low), valueOf(high)] : [NaN, NaN];
+  });
+}
+
 const deviceFor = (compute: Compute, { type }: Column): Device => (type.endsWith('64') ? workers : compute.device);
 
 /** The least and the greatest value of each component. */
 export async function extremes(compute: Compute, column: Column, components = 1): Promise<Interval[]> {
-  for (let values = column; ;) {
-    const step = extremesStep(compute, deviceFor(compute, column), values, components, values !== column);
-    await compute.map(findExtremes, step.level.items, step);
-    values = step.partials;
-    if (step.level.items <= FEW) return finishExtremes(await values.read(), components);
-  }
+  const search = searchFor(compute, deviceFor(compute, column), column, components);
+  await compute.map(findExtremes, search.level.items, search);
+  const found = await search.found.read();
+  return search.level.interleaved ? decode(found as Uint32Array, column.type) : merge(found, components);
 }
 
 /** Like `extremes`, without pausing, for a column on the host. */
 export function extremesOnHost(column: Column, components = 1): Interval[] {
   const scope = new Scope();
   try {
-    const step = extremesStep(scope, workers, column, components, false);
-    mapOnHost(findExtremes, step.level.items, step);
-    return finishExtremes(step.partials.view(), components);
+    const search = searchFor(scope, workers, column, components);
+    mapOnHost(findExtremes, search.level.items, search);
+    return merge(search.found.view(), components);
   } finally {
     scope.release();
   }

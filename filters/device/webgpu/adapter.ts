@@ -8,8 +8,12 @@ let entryPoint: GPU | undefined;
 async function loadEntryPoint(): Promise<GPU | undefined> {
   if (!node) return navigator.gpu;
   const { create } = await import('./node-dawn.ts');
-  // The compiler checks users' indices itself, and the library's are in range by construction.
-  return create(['enable-dawn-features=disable_robustness']);
+  // The compiler checks users' indices itself, and the library's are in range by construction. Zeros are set where
+  // they are needed.
+  return create([
+    'enable-dawn-features=disable_robustness,disable_workgroup_init',
+    'disable-dawn-features=lazy_clear_resource_on_first_use',
+  ]);
 }
 
 export async function requestDevice(): Promise<{ device: GPUDevice; info: GPUAdapterInfo }> {

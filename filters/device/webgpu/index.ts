@@ -39,7 +39,7 @@ export class Gpu implements Device {
     this.hasSubgroups = device.features.has('subgroups');
     this.#maxBindings = device.limits.maxStorageBuffersPerShaderStage;
     this.commands = new Commands(device);
-    this.memory = new Memory(this.commands, (this.isSoftware ? 128 : 1024) * MIB);
+    this.memory = new Memory(this.commands, (this.isSoftware ? 128 : 4096) * MIB);
     this.#runner = new Runner(this.commands, this.memory);
   }
 

@@ -1,12 +1,12 @@
 // Storages on the GPU. One that is larger than a binding is cut into pages.
 import { GpuError } from '../device.ts';
 import type { GpuCopy, Storage } from '../storage.ts';
-import { BufferPool, Usage } from './buffers.ts';
+import { Arenas, type Range } from './arenas.ts';
 import type { Commands } from './commands.ts';
 import { Transfers, wholeWords } from './transfers.ts';
 
 interface Page {
-  readonly buffer: GPUBuffer;
+  readonly range: Range;
   readonly start: number;
   readonly size: number;
 }
@@ -16,32 +16,24 @@ export interface Resident extends GpuCopy {
 }
 
 export class Memory {
-  readonly pool: BufferPool;
+  readonly arenas: Arenas;
   /** A power of two. */
   readonly bytesPerPage: number;
-  readonly #largest: number;
+  readonly #garbageBudget: number;
   readonly #commands: Commands;
   readonly #transfers: Transfers;
   readonly #arriving = new Map<Storage, Promise<void>>();
 
-  constructor(commands: Commands, idleBudget: number) {
-    const { maxBufferSize, maxStorageBufferBindingSize } = commands.device.limits;
-    const largest = (this.#largest =
-      256 * Math.floor(Math.min(maxBufferSize, maxStorageBufferBindingSize, 2 ** 31) / 256));
-    this.bytesPerPage = 2 ** Math.floor(Math.log2(largest));
+  constructor(commands: Commands, garbageBudget: number) {
+    this.arenas = new Arenas(commands);
+    this.bytesPerPage = 2 ** Math.floor(Math.log2(this.arenas.largest));
+    this.#garbageBudget = garbageBudget;
     this.#commands = commands;
     this.#transfers = new Transfers(commands);
-    const usage = Usage.storage | Usage.copyFrom | Usage.copyTo;
-    this.pool = new BufferPool(commands.device, {
-      usage,
-      largest,
-      idleBudget,
-      beforeDestroying: () => commands.submit(),
-    });
   }
 
   pageCount({ byteLength }: Storage): number {
-    return byteLength <= this.#largest ? 1 : Math.ceil(byteLength / this.bytesPerPage);
+    return byteLength <= this.arenas.largest ? 1 : Math.ceil(byteLength / this.bytesPerPage);
   }
 
   /** Brings the GPU's copy up to date. Gives nothing to wait for if it is so already. */
@@ -60,11 +52,15 @@ export class Memory {
       storage.currentOnGpu = false;
       storage.gpu = await this.#allocate(storage);
     }
-    for (const { buffer, start, size } of (storage.gpu as Resident).pages) {
+    for (const { range, start, size } of (storage.gpu as Resident).pages) {
       if (storage.currentOnHost || typeof storage.initial === 'function') {
         const { arena, offset } = storage.block();
-        await this.#transfers.upload(new Uint8Array(arena.memory.buffer, offset + start, size), buffer);
-      } else if (storage.initial === 'zeros') this.#commands.encoder().clearBuffer(buffer, 0, size);
+        await this.#transfers.upload(
+          new Uint8Array(arena.memory.buffer, offset + start, size),
+          range.buffer,
+          range.offset,
+        );
+      } else if (storage.initial === 'zeros') this.#commands.encoder().clearBuffer(range.buffer, range.offset, size);
     }
     storage.currentOnGpu = true;
   }
@@ -72,11 +68,11 @@ export class Memory {
   async #allocate(storage: Storage): Promise<Resident> {
     const [commands, transfers, count] = [this.#commands, this.#transfers, this.pageCount(storage)];
     const pages: Page[] = [];
-    const release = () => pages.forEach(({ buffer }) => this.pool.release(buffer));
+    const release = () => pages.forEach(({ range }) => this.arenas.free(range));
     try {
       for (let start = 0; pages.length < count; start += this.bytesPerPage) {
         const size = pages.length < count - 1 ? this.bytesPerPage : wholeWords(storage.byteLength - start);
-        pages.push({ buffer: await this.pool.acquire(size), start, size });
+        pages.push({ range: await this.arenas.allocate(size), start, size });
       }
     } catch (error) {
       release();
@@ -85,15 +81,20 @@ export class Memory {
     return {
       pages,
       release,
+      garbageBudget: this.#garbageBudget,
       get lost() {
         return commands.failure !== undefined;
       },
       async download(byteOffset, into) {
         commands.assertWorking();
-        for (const { buffer, start, size } of pages) {
+        for (const { range, start, size } of pages) {
           const [from, to] = [Math.max(start, byteOffset), Math.min(start + size, byteOffset + into.length)];
           if (from < to)
-            await transfers.download(buffer, from - start, into.subarray(from - byteOffset, to - byteOffset));
+            await transfers.download(
+              range.buffer,
+              range.offset + from - start,
+              into.subarray(from - byteOffset, to - byteOffset),
+            );
         }
       },
     };

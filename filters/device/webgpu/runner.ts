@@ -57,7 +57,7 @@ export class Runner {
 
     const resources = [
       commands.parameters(4 * parameterWords(kernel), (view, offset) => writeParameters(launch, view, offset)),
-      ...storages.flatMap(({ gpu }) => (gpu as Resident).pages.map(({ buffer }) => ({ buffer }))),
+      ...storages.flatMap(({ gpu }) => (gpu as Resident).pages.map(({ range }) => range)),
     ];
     const entries = resources.map((resource, binding) => ({ binding, resource }));
     const groups = Math.ceil(itemCount(launch.shape) / WORKGROUP_SIZE);

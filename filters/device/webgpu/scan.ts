@@ -5,7 +5,8 @@ import type { Column } from '../column.ts';
 import type { Scope } from '../scope.ts';
 import type { Runner } from './runner.ts';
 
-const PER_THREAD = 8;
+/** Odd, so that threads meet in no bank of workgroup memory, and as many as that memory has room for everywhere. */
+const PER_THREAD = 13;
 const BLOCK = PER_THREAD * WORKGROUP_SIZE;
 /** The threads' sums are scanned as a square: along each row, and then down the rows. */
 const SIDE = Math.sqrt(WORKGROUP_SIZE);
@@ -26,26 +27,39 @@ function shader(frame: Frame, kernel: Kernel): string {
   const scanInPlace = (place: string) =>
     `var sum = 0u; for (var k = 0u; k < ${SIDE}u; k++) { let term = ${place}; ${place} = sum; sum = ${plus}(sum, term); }`;
   const start = kernel === kernels.scan ? `u32(${frame.load(SUMS, 'group')})` : '0u';
+  const strided = (k: number) => `(first + ${k * WORKGROUP_SIZE}u + thread)`;
+  const count = (k: number) =>
+    `select(0u, u32(${frame.load(COUNTS, `min(${strided(k)}, last)`)}), ${strided(k)} < last)`;
+  const [own, row] = [`sums[thread / ${SIDE}u][thread % ${SIDE}u]`, `rows[thread / ${SIDE}u]`];
+  const isSumming = kernel === kernels.sum;
+  // Neighbouring threads read and write neighbouring values, and swap them so that each scans a run of its own.
+  const gather = isSumming
+    ? each((k) => `own = ${plus}(own, ${count(k)});`)
+    : `${each((k) => `block[${k * WORKGROUP_SIZE}u + thread] = ${count(k)};`)}
+      workgroupBarrier();
+      ${each((k) => `let before${k} = own; own = ${plus}(own, block[${PER_THREAD}u * thread + ${k}u]);`)}`;
+  const scatter = () => `
+      workgroupBarrier();
+      let start = ${plus}(${start}, ${plus}(${row}, ${own}));
+      ${each((k) => `block[${PER_THREAD}u * thread + ${k}u] = ${plus}(start, before${k});`)}
+      workgroupBarrier();
+      ${each((k) => `if (${strided(k)} <= last) { ${frame.store(COUNTS, strided(k), `i32(block[${k * WORKGROUP_SIZE}u + thread])`)} }`)}`;
   return frame.shader({
-    declarations: `var<workgroup> sums: array<array<u32, ${SIDE + 1}>, ${SIDE}>; var<workgroup> rows: array<u32, ${SIDE}>;`,
+    declarations: `var<workgroup> block: array<u32, ${BLOCK}>;
+      var<workgroup> sums: array<array<u32, ${SIDE + 1}>, ${SIDE}>;
+      var<workgroup> rows: array<u32, ${SIDE}>;`,
     main: `
       let last = ${frame.uniform(0)};
-      let first = item * ${PER_THREAD}u;
+      let first = group * ${BLOCK}u;
+      if (first > last) { return; }
       var own = 0u;
-      ${each((k) => `let before${k} = own; own = ${plus}(own, select(0u, u32(${frame.load(COUNTS, `min(first + ${k}u, last)`)}), first + ${k}u < last));`)}
-      sums[thread / ${SIDE}u][thread % ${SIDE}u] = own;
+      ${gather}
+      ${own} = own;
       workgroupBarrier();
       if (thread < ${SIDE}u) { ${scanInPlace('sums[thread][k]')} rows[thread] = sum; }
       workgroupBarrier();
-      if (thread == 0u) { ${scanInPlace('rows[k]')} ${kernel === kernels.sum ? `if (item < count) { ${frame.store(SUMS, 'group', 'i32(sum)')} }` : ''} }
-      ${
-        kernel === kernels.sum
-          ? ''
-          : `workgroupBarrier();
-            if (item >= count) { return; }
-            let start = ${plus}(${start}, ${plus}(rows[thread / ${SIDE}u], sums[thread / ${SIDE}u][thread % ${SIDE}u]));
-            ${each((k) => `if (first + ${k}u <= last) { ${frame.store(COUNTS, `first + ${k}u`, `i32(${plus}(start, before${k}))`)} }`)}`
-      }`,
+      if (thread == 0u) { ${scanInPlace('rows[k]')} ${isSumming ? frame.store(SUMS, 'group', 'i32(sum)') : ''} }
+      ${isSumming ? '' : scatter()}`,
   });
 }
 

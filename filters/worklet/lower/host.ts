@@ -1,6 +1,6 @@
 // Values that come from JavaScript: a dispatch's arguments, and what functions capture.
 import { ArrayArgument } from '../element-types.ts';
-import type { Slot } from '../environment.ts';
+import { BODY_SLOT, type Slot } from '../environment.ts';
 import { f32, f64, i32, u32 } from '../intrinsics.ts';
 import { type AnyFunction, attachedTo, parseFunction, WorkletError } from '../source.ts';
 import type { Builder } from './builder.ts';
@@ -65,5 +65,6 @@ export function captured(b: Builder, { slot }: Names, name: string): Value {
   } catch {
     b.fail(`"${name}" is not defined.`);
   }
+  found.isHelper = (slot.index === BODY_SLOT || slot.isHelper) && typeof environment.values[found.index] === 'function';
   return fromHost(b, found, name);
 }

@@ -1,6 +1,7 @@
 import { addressOf, type Definition, flatten, type Local, type Operand, type Program } from '../ir.ts';
 import { type Frame, get, int, type Sections, set, WARM_UP_ITEMS } from './frame.ts';
 import { ScalarWriter } from './scalar.ts';
+import { withWholeVectors } from './whole-vectors.ts';
 import { canWiden, WideWriter } from './wide.ts';
 
 const at = (level: Local['invariant'], definitions: readonly Definition[]): Definition[] =>
@@ -18,7 +19,7 @@ type Ending = (type: 'i32' | 'v128', text: (operand: Operand) => string) => stri
 function sectionsOf(frame: Frame, program: Program, ending: Ending = () => ''): Sections {
   const scalar = new ScalarWriter(frame, program);
   const wide = canWiden(program) ? new WideWriter(frame, scalar) : undefined;
-  const body = [...at(undefined, program.prologue), ...program.body];
+  const body = [...at(undefined, program.prologue), ...(wide ? program.body : withWholeVectors(program))];
   const perFourItems = wide && wide.body(body) + ending('v128', (operand) => wide.operand(operand));
   const upFront = (level: 'dispatch' | 'row') =>
     scalar.statements(at(level, program.prologue)) +

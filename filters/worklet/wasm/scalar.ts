@@ -108,7 +108,8 @@ export class ScalarWriter {
   #operation({ type, id }: Local, operation: Operation): string {
     if (operation.op === 'input') return get(`$${operation.name}`);
     if (operation.op === 'uniform') return this.#frame.uniform(operation.index);
-    if (operation.op === 'load') return `(${this.#access('load', operation.address)})`;
+    if (operation.op === 'load')
+      return `(${this.#access('load', operation.address, isVector(type) ? 'v128.load' : undefined)})`;
     const args = operation.args.map((arg) => this.operand(arg));
     if (operation.op === 'lane') return `(f32x4.extract_lane ${operation.lane} ${args[0]})`;
     if (operation.op === 'math') return this.math(operation.name, type as Scalar, args);

@@ -92,12 +92,12 @@ export class Frame {
     declarations = '',
     builtins = '',
   }: Partial<Record<'main' | 'directives' | 'declarations' | 'builtins', string>>): string {
+    // Storages share buffers, and one dispatch may not bind a buffer in two modes.
     const bindings = this.#layout.pageCounts.flatMap((pages, storage) => {
-      const mode = this.#arraysIn(storage).some(({ written }) => written) ? 'read_write' : 'read';
       const element = this.#isAtomic(storage) ? `atomic<${this.#wordType(storage)}>` : 'u32';
       return Array.from({ length: pages }, (_, page) => [
         `page${storage}_${page}`,
-        `storage, ${mode}`,
+        'storage, read_write',
         `array<${element}>`,
       ]);
     });
