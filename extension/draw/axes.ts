@@ -33,7 +33,12 @@ export function paintCompass(
 }
 
 /** A scale for each axis, on the edge of the bounds that lies furthest down or left, where it hides nothing. */
-export function paintScales(context: CanvasRenderingContext2D, bounds: number[], projection: Projection, theme: Theme) {
+export function paintScales(
+  context: CanvasRenderingContext2D,
+  { bounds, units }: { bounds: number[]; units?: readonly string[] },
+  projection: Projection,
+  theme: Theme,
+) {
   context.strokeStyle = context.fillStyle = theme.text;
   context.lineWidth = 1;
   context.textBaseline = 'middle';
@@ -70,6 +75,7 @@ export function paintScales(context: CanvasRenderingContext2D, bounds: number[],
       context.fillText(text, ...beside(value, 12, width));
     }
     context.font = `600 12px ${theme.font}`;
-    context.fillText('xyz'[axis], ...beside((low + high) / 2, 27, 2 * widest));
+    const name = 'xyz'[axis] + (units?.[axis] ? ` (${units[axis]})` : '');
+    context.fillText(name, ...beside((low + high) / 2, 27, 2 * widest + context.measureText(name).width));
   }
 }

@@ -90,14 +90,14 @@ export function label(value: number, span: number): string {
   return extreme ? rounded.toExponential() : String(rounded);
 }
 
-/** At most three lines, broken after spaces or underscores where there are any. */
+/** At most three lines, broken between words where there are any. */
 function wrap(context: CanvasRenderingContext2D, text: string, width: number): string[] {
   const lines = [''];
   for (const character of text) {
     const line = lines.pop()! + character;
     if (context.measureText(line).width <= width) lines.push(line);
     else {
-      const wordStart = line.search(/(?<=[ _])[^ _]+$/);
+      const wordStart = line.search(/((?<=[ _])[^ _]|(?<=[a-z])[A-Z])[^ _A-Z]*$/);
       const cut = wordStart > 0 ? wordStart : line.length - character.length;
       lines.push(line.slice(0, cut), line.slice(cut));
     }

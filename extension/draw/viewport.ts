@@ -61,6 +61,7 @@ export class Viewport {
   #request: number | undefined;
   #drawnSize = '';
   #hasVolume = false;
+  #axisUnits: Layer['axisUnits'];
   /** Set while a volume is drawn coarsely. */
   #refining: number | undefined;
 
@@ -117,6 +118,7 @@ export class Viewport {
       const props = this.#layers[index]?.key === key ? this.#layers[index].props : propsOf(layer, index);
       return { key, pane: layer.pane, props };
     });
+    this.#axisUnits = layers.find((layer) => layer.axisUnits)?.axisUnits;
     this.#hasVolume = layers.some(({ parts }) => parts.some(isVolume));
     this.#renderer.removeAllViewProps();
     for (const { actor } of this.#props()) this.#renderer.addViewProp(actor);
@@ -271,7 +273,7 @@ export class Viewport {
     context.beginPath();
     context.rect(0, 0, width, height);
     context.clip();
-    if (this.isOn('axes')) paintScales(context, bounds, projection, theme);
+    if (this.isOn('axes')) paintScales(context, { bounds, units: this.#axisUnits }, projection, theme);
     else paintCompass(context, this.#camera.axes, height, theme);
     for (const handle of this.handles) paintHandle(context, handle, this.#camera, projection);
     if (this.marker) paintDot(context, this.marker, projection, 3.5);

@@ -89,6 +89,7 @@ export interface Layer {
   caption: string;
   /** What the reader must know, such as why nothing shows. */
   notes: string[];
+  axisUnits?: readonly string[];
   /** Panes stand side by side, and share the camera. */
   pane: number;
 }

@@ -29,7 +29,9 @@ export function fieldToShow(data: Data, options: ViewOptions, owner = 'view'): C
   if (options.colorBy !== undefined) return findScalars(data, options.colorBy, owner);
   const fields = leavesOf(data).flatMap((leaf) => leaf.fields.filter(isShowable));
   const field =
-    fields.find(({ role }) => role === 'scalars') ?? // Whole numbers are often mere ids.
+    fields.find(({ role }) => role === 'scalars') ??
+    fields.find(({ role }) => role === 'vectors') ??
+    // Whole numbers are often mere ids.
     fields.find(({ components, column }) => components === 1 && column.type.startsWith('float')) ??
     fields.find(({ column }) => column.type.startsWith('float')) ??
     fields[0];

@@ -61,7 +61,7 @@ export class DatasetRecipe extends Recipe<ViewOptions> {
       const built = isImage(drawn)
         ? imagePart(drawn, options, coloring!)
         : await meshParts(drawn, options, coloring, run);
-      return { ...built, caption, provisional: built.provisional || held !== undefined };
+      return { ...built, caption, axisUnits: whole.axisUnits, provisional: built.provisional || held !== undefined };
     });
   }
 

@@ -45,7 +45,7 @@ export abstract class Recipe<Options extends object = object> {
     // A mistake is reported on the line that made it.
     this.#current();
     for (const { control, parameter, filter } of isSource(source) ? controlsOf(source) : []) {
-      this.controls.set(control, `${filter} ${parameter}`);
+      this.controls.set(control, filter.toLowerCase().endsWith(parameter) ? parameter : `${filter} ${parameter}`);
     }
     for (const [name, option] of Object.entries(given)) {
       mapLeaves(option, (leaf) => leaf instanceof Control && !this.controls.has(leaf) && this.controls.set(leaf, name));

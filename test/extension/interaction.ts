@@ -106,15 +106,19 @@ describe('interaction', () => {
   });
 
   test.each([
-    ['plane', 'handles.plane([0, 0, 0])', 'data.slice(handle)', 'origin'],
-    ['plane', 'handles.plane([0, 0, 0])', 'data.clip(handle)', 'origin'],
-  ])('a dragged %s drives %s in %s', async (_kind, handle, pipeline, part) => {
-    const view = await show(`const data = tangle({ size: 12 }), handle = ${handle}, result = ${pipeline};
-      view(result, { color: 'tan' }).add(data, { style: 'outline' })`);
-    const before = await print('(await result).bounds');
-    await expectChange(view, () => drag(canvasOf(view), [0.5, 0.5], [0.55, 0.5]));
-    await poll(async () => Number(await print(`handle.${part}.value[0]`))).toBeGreaterThan(0.3);
-    expect(await print('(await result).bounds')).not.toBe(before);
+    ['plane([3, 3, 3])', 'data.slice(handle)', 'origin'],
+    ['plane([3, 3, 3])', 'data.clip(handle)', 'origin'],
+    ['line([3, 3, 3], [3, 3, 5])', 'data.streamlines(seeds.line(handle.start, handle.end, 3))', 'start'],
+    ['sphere([3, 3, 3], 1)', 'data.streamlines(seeds.sphere(handle.center, handle.radius, 3))', 'center'],
+  ])('a dragged %s drives %s', async (handle, pipeline, part) => {
+    // The knob is at the middle of the data, and so of the picture.
+    const view = await show(`const data = abcFlow({ size: 8 }), handle = handles.${handle}, result = ${pipeline};
+      view(result, { color: 'tan', height: 200 }).add(data, { style: 'outline' })`);
+    const points = () => print('(await (await result).points()).join()');
+    const before = await points();
+    await expectChange(view, () => drag(canvasOf(view), [0.5, 0.5], [0.53, 0.5]));
+    await poll(async () => Number(await print(`handle.${part}.value[0]`))).toBeGreaterThan(3.3);
+    expect(await points()).not.toBe(before);
   });
 
   test('PNG downloads the picture, and Full screen fills the screen', async () => {

@@ -63,20 +63,6 @@ describe('a long notebook', () => {
     await expectSliderToWork(0);
   });
 
-  test('keeps them when JupyterLab detaches the cells that are out of sight', async () => {
-    const mode = (windowingMode) =>
-      notebook.page.evaluate(
-        (changes) => {
-          const { content } = jupyterapp.shell.currentWidget;
-          content.notebookConfig = { ...content.notebookConfig, ...changes };
-        },
-        { windowingMode },
-      );
-    await mode('full');
-    for (const index of [39, 0, 20]) await expectSliderToWork(index);
-    await mode('contentVisibility');
-  });
-
   test('leaks no context, comm or memory when a cell runs 100 times', async () => {
     const { page } = notebook;
     const devtools = await page.context().newCDPSession(page);
@@ -123,6 +109,14 @@ describe('a long notebook', () => {
     ).toBe(1);
     await expectSliderToWork(1);
     await poll(comms).toBe(40);
+  });
+
+  test('keeps its views when JupyterLab detaches the cells that are out of sight', async () => {
+    await notebook.page.evaluate(() => {
+      const { content } = jupyterapp.shell.currentWidget;
+      content.notebookConfig = { ...content.notebookConfig, windowingMode: 'full' };
+    });
+    for (const index of [39, 3, 20]) await expectSliderToWork(index);
   });
 
   test('reconnects after a reload, with the values that the controls had', async () => {
