@@ -13,6 +13,7 @@ import type { ArrowOptions, Table } from './data/arrow.ts';
 import type { Interval } from './device/primitives/reduce.ts';
 import type { DeviceName } from './device/settings.ts';
 import { lend, type RunOptions, signalFor } from './execute/evaluate.ts';
+import type { AnswerOf } from './graph/analysis.ts';
 import { callNode, callsBehind, dataNode, type DataNode, type Node, planOf } from './graph/node.ts';
 import { NODE } from './graph/parameters.ts';
 import { type Filter, registry, type SourcePlugin } from './graph/plugin.ts';
@@ -21,7 +22,9 @@ import type { TypedArray } from './worklet/element-types.ts';
 
 const INSPECT = Symbol.for('nodejs.util.inspect.custom');
 
-type FilterMethods = { readonly [Name in keyof typeof builtIns]: Call<(typeof builtIns)[Name], Pipeline> };
+type FilterMethods = { readonly [Name in keyof typeof builtIns]: Method<(typeof builtIns)[Name]> };
+
+type Method<F> = Call<F, F extends { answers: true } ? Analysis<AnswerOf<F>> : Pipeline>;
 
 /** The methods are installed from the registry. To type one of your own, add it to this interface. */
 export interface Filterable extends FilterMethods {}
@@ -77,9 +80,40 @@ export class Pipeline extends Filterable implements PromiseLike<Dataset> {
   }
 
   override toString(): string {
-    return `Pipeline: ${[...callsBehind(this[NODE])].map(({ plugin }) => plugin.name).join(' → ')}`;
+    return `Pipeline: ${stagesTo(this[NODE])}`;
   }
 }
+
+/** Numbers that have not been computed yet. `await` computes them, with the values that the controls have then. */
+export class Analysis<Answer> implements PromiseLike<Answer> {
+  readonly #node: Node;
+
+  constructor(node: Node) {
+    this.#node = node;
+  }
+
+  /** Like `await`, with a signal to stop it or a callback for its progress. */
+  async run(options: RunOptions = {}): Promise<Answer> {
+    return lend(planOf(this.#node), {}, options, ({ answer }) => structuredClone(answer as Answer));
+  }
+
+  then<A = Answer, B = never>(
+    onResult?: ((answer: Answer) => A | PromiseLike<A>) | null,
+    onError?: ((error: unknown) => B | PromiseLike<B>) | null,
+  ): Promise<A | B> {
+    return this.run().then(onResult, onError);
+  }
+
+  catch<B>(onError: (error: unknown) => B | PromiseLike<B>): Promise<Answer | B> {
+    return this.run().catch(onError);
+  }
+
+  [INSPECT](): string {
+    return `${stagesTo(this.#node)}: await it for the result`;
+  }
+}
+
+const stagesTo = (node: Node): string => [...callsBehind(node)].map(({ plugin }) => plugin.name).join(' → ');
 
 /** A grid and its fields. It never changes, and the arrays that it gives out are copies. */
 export class Dataset extends Filterable {
@@ -206,8 +240,9 @@ export class Dataset extends Filterable {
 
 export function registerFilter(filter: Filter): void {
   registry.set(filter.name, filter);
-  function method(this: Filterable, ...args: unknown[]): Pipeline {
-    return new Pipeline(callNode(filter, args, this[NODE]));
+  function method(this: Filterable, ...args: unknown[]): Pipeline | Analysis<unknown> {
+    const node = callNode(filter, args, this[NODE]);
+    return 'answers' in filter ? new Analysis(node) : new Pipeline(node);
   }
   Object.defineProperty(method, 'name', { value: filter.name });
   Object.defineProperty(Filterable.prototype, filter.name, { value: method, configurable: true, writable: true });

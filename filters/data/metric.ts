@@ -1,5 +1,6 @@
 // What the units of the axes mean for distances.
 import { affineOf } from './affine.ts';
+import { intervalsOf } from './bounds.ts';
 import type { Data } from './data.ts';
 import { type SingleGrid, type Triple, triple } from './grids.ts';
 
@@ -65,3 +66,18 @@ export function seamOf(ticks: Float64Array, period: number): number {
   const step = Math.max(Math.abs(ticks[1] - ticks[0]), Math.abs(ticks.at(-1)! - ticks.at(-2)!));
   return gap > step / 100 && gap < 1.5 * step ? gap : 0;
 }
+
+/** Refuses data that extends along an axis which is not a length. */
+export function assertLengths(data: Data, owner: string): void {
+  const { scales } = metricOf(data);
+  const axis = intervalsOf(data.grid).findIndex(([low, high], at) => high > low && scales[at] === 0);
+  if (axis < 0) return;
+  const units = data.axisUnits![axis] ? `'${data.axisUnits![axis]}'` : 'no known units';
+  throw new TypeError(
+    `${owner} needs lengths, and ${'xyz'[axis]} is in ${units}. Take one level with .slice() or .crop(), or set .mark({ axisUnits }).`,
+  );
+}
+
+/** The centres of the cells along an axis. */
+export const midpointsOf = (ticks: Float64Array): Float64Array =>
+  ticks.length > 1 ? ticks.subarray(1).map((tick, at) => (tick + ticks[at]) / 2) : ticks;

@@ -24,7 +24,7 @@ function limitsOf(type: ElementType): [number, number] {
   return type[0] === 'u' ? [0, span - 1] : [-span / 2, span / 2 - 1];
 }
 
-async function convert(compute: Compute, from: Column, type: ElementType): Promise<Column> {
+export async function convertColumn(compute: Compute, from: Column, type: ElementType): Promise<Column> {
   if (from.type === type) return from;
   const to = compute.allocate(type, from.length);
   const [own, wanted] = [limitsOf(from.type), limitsOf(type)];
@@ -60,7 +60,7 @@ export const cast = blockFilter({
       only ? field === only : field.association !== 'dataset' && !field.categorical && field.name !== GHOST_FIELD;
     const fields: Field[] = [];
     for (const field of input.fields)
-      fields.push(isWanted(field) ? { ...field, column: await convert(compute, field.column, type) } : field);
+      fields.push(isWanted(field) ? { ...field, column: await convertColumn(compute, field.column, type) } : field);
     return { ...input, fields };
   },
 });

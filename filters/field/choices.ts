@@ -52,3 +52,22 @@ export const computingOn = ({ column }: Field, each: number): Workload => ({
   columns: [column],
   nanoseconds: each * column.length,
 });
+
+/** Each with a name of its own, although a cell field may share one with a point field. */
+export const labelledFields = (fields: readonly Field[]): [string, Field][] =>
+  fields.map((field) => {
+    const clashes =
+      field.association === 'cell' && fields.some((other) => other !== field && other.name === field.name);
+    return [clashes ? `${field.name} (cell)` : field.name, field];
+  });
+
+/** The point and cell fields with these names, or else all that are not categorical. */
+export const blendable = ({ fields }: Data, names: readonly string[] | undefined): Field[] =>
+  fields.filter((field) => isValueField(field) && (names?.includes(field.name) ?? !field.categorical));
+
+export function refuseLabels({ name, categorical }: Field, owner: string): void {
+  if (!categorical) return;
+  throw new TypeError(
+    `${owner} would blend the labels in '${name}'. If they are quantities, use .mark('${name}', { categorical: false }).`,
+  );
+}

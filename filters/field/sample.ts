@@ -1,4 +1,5 @@
 // Sampling at points, along a line and onto a grid.
+import { mapLeavesOf } from '../data/blocks.ts';
 import { intervalsOf } from '../data/bounds.ts';
 import { buildPolydata } from '../data/build.ts';
 import { type Data, leavesOf } from '../data/data.ts';
@@ -47,10 +48,8 @@ export function samplingWork(input: Data, points: number): Workload {
 async function sampleOnto(compute: Compute, input: Data, target: Data, owner: string, names?: string[]): Promise<Data> {
   const { grid } = target;
   if (grid.kind === 'multiblock') {
-    const blocks = [];
-    for (const { name, data } of grid.blocks)
-      blocks.push({ name, data: data && (await sampleOnto(compute, input, data, owner, names)) });
-    return { grid: { ...grid, blocks }, fields: target.fields, texts: target.texts };
+    const sampled = await mapLeavesOf(compute, target, (work, leaf) => sampleOnto(work, input, leaf, owner, names));
+    return { grid: sampled.grid, fields: target.fields, texts: target.texts };
   }
   assertNames(input, names, owner);
   const sampled = await probe(compute, input, grid, { names, owner });

@@ -82,10 +82,11 @@ export const elementTypeOf = (type: number): number =>
 
 export const baseOf = (mesh: Inside<Mesh>, cell: Cell): Vec3 => pointAt(mesh.coordinates, cell.point(0));
 
-export function offsetFrom(mesh: Inside<Mesh>, base: Vec3, point: number): Vec3 {
-  const offset = subtract(pointAt(mesh.coordinates, point), base);
-  return mesh.wraps ? subtract(offset, vec3(360 * Math.floor(offset.x / 360 + 0.5), 0, 0)) : offset;
-}
+export const shortestWay = (wraps: boolean, offset: Vec3): Vec3 =>
+  wraps ? subtract(offset, vec3(360 * Math.floor(offset.x / 360 + 0.5), 0, 0)) : offset;
+
+export const offsetFrom = (mesh: Inside<Mesh>, base: Vec3, point: number): Vec3 =>
+  shortestWay(mesh.wraps, subtract(pointAt(mesh.coordinates, point), base));
 
 type Ring = Omit<Cell, 'type'>;
 
