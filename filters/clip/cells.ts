@@ -7,7 +7,7 @@ import type { CellList, UnstructuredGrid } from '../data/grids.ts';
 import { cellAt, type CellRun } from '../data/topology.ts';
 import type { Column } from '../device/column.ts';
 import type { Compute } from '../device/compute.ts';
-import { rankOfBit } from '../device/primitives/pairs.ts';
+import { rankOfBit } from '../device/primitives/compact.ts';
 import { scanTotal } from '../device/primitives/scan.ts';
 import { offsetIn } from '../device/primitives/tally.ts';
 import type { Ids } from '../extract/lists.ts';
@@ -46,7 +46,17 @@ const copyWhole = trustedWorklet(
   ({ run, numbering: { kept, ranks }, ids, isUniform, connectivity, offsets, types }, item) => {
     const { type, size, point } = cellAt(run, ids[item]);
     const start = isUniform ? size * item : i32(offsets[item]);
-    for (let corner = 0; corner < size; corner++) connectivity[start + corner] = rankOfBit(kept, ranks, point(corner));
+    if (run.kind === 'lattice') {
+      // Neighbours along x are neighbours in the result too.
+      for (let corner = 0; corner < size; corner += 2) {
+        const odd = (corner >> 1) & 1;
+        const first = rankOfBit(kept, ranks, point(corner + odd));
+        connectivity[start + corner + odd] = first;
+        if (size > 1) connectivity[start + corner + 1 - odd] = first + 1;
+      }
+    } else
+      for (let corner = 0; corner < size; corner++)
+        connectivity[start + corner] = rankOfBit(kept, ranks, point(corner));
     if (offsets && isUniform) offsets[item] = start;
     if (types) types[item] = type;
   },

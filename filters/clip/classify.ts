@@ -93,11 +93,11 @@ export interface Classified {
   readonly types: number;
 }
 
-/** The hexahedra of a mirrored image are turned over, so that they come out upright. */
+/** The hexahedra of a mirrored image are given with y and z swapped, so that they come out upright. */
 function uprightRunOf(compute: Compute, grid: SimpleGrid): CellRun {
   const [run, coordinates] = [runOf(grid), coordinatesOf(compute, grid)];
   const isMirrored = run.kind === 'lattice' && run.rank === 3 && 'mirrored' in coordinates && coordinates.mirrored;
-  return isMirrored ? { ...run, strides: [run.strides[1], run.strides[0], run.strides[2]] } : run;
+  return isMirrored ? { ...run, strides: [run.strides[0], run.strides[2], run.strides[1]] } : run;
 }
 
 export async function classify(

@@ -29,7 +29,7 @@ async function clipCells(
 ): Promise<Data<UnstructuredGrid>> {
   const { whole, kept, types, ...classified } = await classify(compute, input, criterion);
   const cut = await counted(compute, classified.cut, ROW.centreIds + 1);
-  const { blend, onEdges } = await shareVertices(compute, [cut], criterion);
+  const { blend, onEdges } = await shareVertices(compute, [cut], criterion.values.length, criterion);
   const { indices, offsets: ranks } = await setBitsOf(compute, kept);
 
   const numbering = { kept, ranks, firstOnEdge: indices.length, firstCentre: indices.length + blend.weights.length };

@@ -18,14 +18,14 @@ export interface Mixtures {
 
 function partsOf({ lists, picks, weights }: Inside<Mixtures>, item: number) {
   const { size, point } = listAt(lists, picks ? picks[item] : item);
-  const weight = (at: number) => (weights ? weights.table[weights.starts[item] + at] : 1 / f32(size));
+  const weight = (at: number) => (weights ? weights.table[weights.starts[item] + at] : 1);
   let first = 0;
   if (weights) while (weight(first) === 0) first++;
   return { first, size, point, weight };
 }
 
 const mix = trustedWorklet(
-  { mixtures: uniform<Mixtures>(), values: 'scatter', start: 'number', components: 'number' },
+  { mixtures: uniform<Mixtures>(), values: 'scatter', start: 'number', components: 'constant' },
   ({ mixtures, values, start, components }, item) => {
     const { first, size, point, weight } = partsOf(mixtures, item);
     for (let k = 0; k < components; k++) {
@@ -34,9 +34,10 @@ const mix = trustedWorklet(
       let change = real(0);
       for (let at = first + 1; at < size; at++) {
         const value = values[components * point(at) + k];
-        change += weight(at) === 0 || value === base ? 0 : weight(at) * (value - base);
+        const step = value === base ? 0 : value - base;
+        change += !mixtures.weights ? step : weight(at) === 0 ? 0 : weight(at) * step;
       }
-      values[components * (start + item) + k] = base + change;
+      values[components * (start + item) + k] = base + (mixtures.weights ? change : change / f32(size));
     }
   },
 );

@@ -6,10 +6,11 @@ import { type Cell, cellAt, type CellRun, cellRunsOf } from '../data/topology.ts
 import type { Column } from '../device/column.ts';
 import type { Compute } from '../device/compute.ts';
 import { take } from '../device/primitives/copy.ts';
-import { distinctPairs } from '../device/primitives/pairs.ts';
+
 import { offsetIn, type Tally, tally } from '../device/primitives/tally.ts';
 import { trustedWorklet, uniform, type Values } from '../worklet/define.ts';
 import { constant, difference, real } from '../worklet/intrinsics.ts';
+import { distinctPairs } from './pairs.ts';
 import * as table from './patterns.ts';
 import { allocatePieces, PIECES, rebuilt, SECTION, writePieces } from './rebuild.ts';
 
@@ -128,7 +129,7 @@ export async function linearCellsOf<G extends SingleGrid>(
   const diagonals = compute.allocate('int32', 2 * uses);
   const [owners, starts] = [compute.allocate('int32', uses), compute.allocate('int32', uses)];
   await compute.map(listCentres, uses && run.count, { run, counts, rows, diagonals, owners, starts });
-  const { ids: centreIds, firsts } = await distinctPairs(compute, diagonals);
+  const { ids: centreIds, firsts } = await distinctPairs(compute, diagonals, grid.points.count);
   const centres = {
     count: firsts.length,
     lists: grid.cells,

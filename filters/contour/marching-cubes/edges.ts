@@ -6,10 +6,14 @@ import { floatTypeFor } from '../../data/scalars.ts';
 import { cellAt } from '../../data/topology.ts';
 import type { Column } from '../../device/column.ts';
 import type { Compute } from '../../device/compute.ts';
-import { distinctPairs } from '../../device/primitives/pairs.ts';
+import { rankBits, setBitsOf } from '../../device/primitives/compact.ts';
+import { wordsFor } from '../../device/primitives/pack.ts';
 import { offsetIn, type Tally, tally } from '../../device/primitives/tally.ts';
+import { MAX_LENGTH } from '../../device/scope.ts';
+import { bitAt, type Ids } from '../../extract/lists.ts';
+import { type DistinctPairs, distinctPairs } from '../../subdivide/pairs.ts';
 import { trustedWorklet, uniform } from '../../worklet/define.ts';
-import { constant, f32 } from '../../worklet/intrinsics.ts';
+import { atomicOr, constant, f32, i32 } from '../../worklet/intrinsics.ts';
 import { mix, storeVec3 } from '../../worklet/vectors.ts';
 import { crossing, type Level, levelOf } from '../crossing.ts';
 import type { CutCells } from './cases.ts';
@@ -35,20 +39,45 @@ export async function counted(compute: Compute, cells: CutCells, sections: numbe
   return { ...cells, counts: await tally(compute, rows.length, sections, count) };
 }
 
-const listEdges = trustedWorklet({ cells: uniform<CountedCells>(), pairs: 'scatter' }, ({ cells, pairs }, item) => {
-  const { point } = cellAt(cells.run, cells.ids[item]);
-  const [row, first] = [cells.rows[item], offsetIn(cells.counts, constant(ROW.edges), item)];
-  const count = cells.table[row + constant(ROW.edges)];
-  for (let at = 0; at < count; at++) {
-    const edge = cells.table[row + constant(ROW.first) + at];
-    pairs[2 * (first + at)] = point(edge & 15);
-    pairs[2 * (first + at) + 1] = point(edge >> 4);
-  }
-});
+/** How far apart a lattice's neighbouring points are, along each axis. */
+type Strides = readonly number[];
+
+/** In a lattice each point has eight keys: an edge along each axis in each direction, and one to itself. */
+function keyOf(strides: Strides, from: number, to: number): number {
+  const gap = Math.abs(to - from);
+  return 8 * Math.min(from, to) + 2 * (i32(gap > 0) + i32(gap > strides[0]) + i32(gap > strides[1])) + i32(to < from);
+}
+
+function endsOf(strides: Strides, key: number): readonly [from: number, to: number] {
+  const gap = [0, strides[0], strides[1], strides[2]][(key >> 1) & 3];
+  return [(key >> 3) + (key & 1) * gap, (key >> 3) + (1 - (key & 1)) * gap];
+}
+
+/** Lists each edge's two ends, or in a lattice its key, whose bit it also sets. */
+const listEdges = trustedWorklet(
+  { cells: uniform<CountedCells>(), strides: uniform<Strides | undefined>(), uses: 'scatter', words: 'scatter' },
+  ({ cells, strides, uses, words }, item) => {
+    const { point } = cellAt(cells.run, cells.ids[item]);
+    const [row, first] = [cells.rows[item], offsetIn(cells.counts, constant(ROW.edges), item)];
+    const count = cells.table[row + constant(ROW.edges)];
+    for (let at = 0; at < count; at++) {
+      const edge = cells.table[row + constant(ROW.first) + at];
+      const [from, to] = [point(edge & 15), point(edge >> 4)];
+      if (strides) {
+        const key = (uses[first + at] = keyOf(strides, from, to));
+        if (bitAt(words, key) === 0) atomicOr(words, key >> 5, 1 << key);
+      } else {
+        uses[2 * (first + at)] = from;
+        uses[2 * (first + at) + 1] = to;
+      }
+    }
+  },
+);
 
 const listBlends = trustedWorklet(
   {
-    pairs: 'gather',
+    strides: uniform<Strides | undefined>(),
+    uses: 'gather',
     firsts: 'element',
     values: 'gather',
     level: uniform<Level | undefined>(),
@@ -56,13 +85,29 @@ const listBlends = trustedWorklet(
     to: 'element',
     weights: 'element',
   },
-  ({ pairs, firsts, values, level, from, to, weights }, vertex) => {
-    const [below, above] = [pairs[2 * firsts[vertex]], pairs[2 * firsts[vertex] + 1]];
+  ({ strides, uses, firsts, values, level, from, to, weights }, vertex) => {
+    const first = firsts[vertex];
+    const [below, above] = strides ? endsOf(strides, first) : [uses[2 * first], uses[2 * first + 1]];
     from[vertex] = below;
     to[vertex] = above;
     weights[vertex] = level ? crossing(level, values[below], values[above]) : 0.5;
   },
 );
+
+/** Bits for all of a lattice's keys cost less than a hash table once there is an edge for every so many points. */
+const POINTS_PER_EDGE = 48;
+
+function stridesFor({ run }: CutCells, pointCount: number, edges: number): Strides | undefined {
+  if (run.kind !== 'lattice' || 8 * pointCount > MAX_LENGTH || POINTS_PER_EDGE * edges < pointCount) return undefined;
+  return [1, run.points.x, run.points.x * run.points.y];
+}
+
+async function distinctKeys(compute: Compute, ids: Ids, words: Ids): Promise<DistinctPairs> {
+  const { indices, offsets } = await setBitsOf(compute, words);
+  await compute.map(rankBits, ids.length, { words, offsets, ids });
+  compute.drop(words, offsets);
+  return { ids, firsts: indices };
+}
 
 export interface Vertices {
   readonly blend: Blend;
@@ -74,19 +119,23 @@ export interface Vertices {
 export async function shareVertices(
   compute: Compute,
   groups: readonly CountedCells[],
+  pointCount: number,
   field?: { readonly values: Column; readonly value: number },
 ): Promise<Vertices> {
-  let uses = 0;
-  const spans = groups.map(({ counts }) => [uses, (uses += counts.totals[ROW.edges])]);
-  const pairs = compute.allocate('int32', 2 * uses);
+  let count = 0;
+  const spans = groups.map(({ counts }) => [count, (count += counts.totals[ROW.edges])]);
+  const strides = stridesFor(groups[0], pointCount, count);
+  const width = strides ? 1 : 2;
+  const uses = compute.allocate('int32', width * count);
+  const words = strides && compute.zeros('int32', wordsFor(8 * pointCount));
   for (const [at, cells] of groups.entries())
-    await compute.map(listEdges, cells.rows.length, { cells, pairs: pairs.slice(2 * spans[at][0]) });
-  const { ids, firsts } = await distinctPairs(compute, pairs);
+    await compute.map(listEdges, cells.rows.length, { cells, strides, uses: uses.slice(width * spans[at][0]), words });
+  const { ids, firsts } = await (words ? distinctKeys(compute, uses, words) : distinctPairs(compute, uses, pointCount));
 
   const blend = allocateBlend(compute, firsts.length, field ? floatTypeFor(field.values) : 'float32');
   const level = field && levelOf(field.values.type, field.value);
-  await compute.map(listBlends, firsts.length, { pairs, firsts, values: field?.values, level, ...blend });
-  compute.drop(pairs, firsts);
+  await compute.map(listBlends, firsts.length, { strides, uses, firsts, values: field?.values, level, ...blend });
+  compute.drop(firsts, words ? undefined : uses);
   return { blend, onEdges: spans.map(([start, end]) => ids.slice(start, end)) };
 }
 

@@ -54,9 +54,13 @@ export type Group = CutCells & { readonly owners?: Column<'int32'> };
 /** One surface from groups of cells on the same points. Their ids and rows are used up. */
 export async function generate(compute: Compute, groups: readonly Group[], generation: Generation): Promise<Cut> {
   const { coordinates, size, field } = generation;
+  const pointCount =
+    'offsets' in coordinates
+      ? coordinates.offsets.length / 3
+      : coordinates.size.x * coordinates.size.y * coordinates.size.z;
   const all: CountedCells[] = [];
   for (const group of groups) all.push(await counted(compute, group, ROW.pieces + 1));
-  const { blend, onEdges } = await shareVertices(compute, all, field);
+  const { blend, onEdges } = await shareVertices(compute, all, pointCount, field);
 
   const count = all.reduce((sum, { counts }) => sum + counts.totals[ROW.pieces], 0);
   const connectivity = compute.allocate('uint32', size * count);

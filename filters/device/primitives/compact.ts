@@ -1,5 +1,5 @@
 'use worklets';
-import { trustedWorklet, uniform } from '../../worklet/define.ts';
+import { trustedWorklet, uniform, type Values } from '../../worklet/define.ts';
 import { popCount, trailingZeros } from '../../worklet/intrinsics.ts';
 import type { Column } from '../column.ts';
 import type { Compute } from '../compute.ts';
@@ -45,6 +45,18 @@ export async function setBitsOf(compute: Compute, words: Column<'int32'>): Promi
   await compute.map(listBits, expansion.items, { words, expansion, indices });
   return { indices, offsets };
 }
+
+/** Within a worklet: how many bits are set before bit `at`, given the `offsets` from `setBitsOf`. */
+export const rankOfBit = (words: Readonly<Values>, offsets: Readonly<Values>, at: number): number =>
+  offsets[at >> 5] + popCount(words[at >> 5] & ~(-1 << at));
+
+/** Replaces each bit's index with its rank. */
+export const rankBits = trustedWorklet(
+  { words: 'gather', offsets: 'gather', ids: 'scatter' },
+  ({ words, offsets, ids }, item) => {
+    ids[item] = rankOfBit(words, offsets, ids[item]);
+  },
+);
 
 /** The indices, ascending, of the flags that are 1 or more. */
 export async function compact(compute: Compute, flags: Column): Promise<Column<'int32'>> {
