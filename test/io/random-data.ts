@@ -86,9 +86,9 @@ function randomCells(random, pointCount) {
   return { cells, types, ...(faces.length > 0 && { polyhedra: { faces, cellFaces } }) };
 }
 
-/** `aligned` keeps images parallel to the axes. */
-export function randomData(scope, random, kind, { tame = false, aligned = false } = {}) {
-  const dimensions = list(3, () => random.integer(1, 5));
+/** `aligned` keeps images parallel to the axes, and `solid` keeps structured grids from being flat. */
+export function randomData(scope, random, kind, { tame = false, aligned = false, solid = false } = {}) {
+  const dimensions = list(3, () => random.integer(solid ? 2 : 1, 5));
   const number = () => random.integer(-40, 40) / 8;
   const pointsOf = (count) => randomValues(random, random.pick(['float32', 'float64']), 3 * count, true);
   const polyCells = (least) =>

@@ -1,4 +1,5 @@
 // Datasets as plain values, so that they can be compared with each other and with what other programs see.
+import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { read } from 'isoflux';
 import { affineOf, positionAt } from '../../filters/data/affine.ts';
@@ -89,4 +90,16 @@ export async function snapshot({ grid, fields, texts = [], times, time, timeUnit
     ...groups,
     ...defined({ times, time, timeUnits, calendar, axisUnits, frame }),
   };
+}
+
+/** 0, 1, 2 and so on, each changed by `change`. */
+export const ramp = (length, change = (value) => value) => Array.from({ length }, (_, at) => change(at));
+
+/** Writes a file from text and typed arrays, and gives its path. */
+export function writeParts(folder, name, ...parts) {
+  const bytes = parts.map((part) =>
+    typeof part === 'string' ? Buffer.from(part) : Buffer.from(part.buffer, part.byteOffset, part.byteLength),
+  );
+  writeFileSync(path.join(folder, name), Buffer.concat(bytes));
+  return path.join(folder, name);
 }

@@ -35,7 +35,7 @@ const marksOf = ({ name, units, role, categorical, componentNames }: FieldMarks)
   componentNames,
 });
 
-/** `written` are the fields that the file holds. The text is ASCII without backslashes. */
+/** `written` are the fields that the file holds. The text is one word of ASCII without backslashes. */
 export function encodeExtras(data: Data, written: readonly Field[]): string {
   const others = allFieldsOf(data, 'dataset').map((field) => ({
     ...marksOf(field),
@@ -45,12 +45,21 @@ export function encodeExtras(data: Data, written: readonly Field[]): string {
       : { values: field.values }),
   }));
   const stored: Stored = { version: 1, marks: written.map(marksOf), others, time: data.time, ...aboutOf(data) };
-  return JSON.stringify(stored).replaceAll(/[^ -~]+|[%\\]/g, encodeURIComponent);
+  return JSON.stringify(stored).replaceAll(/[^!-~]+|[%\\]/g, encodeURIComponent);
 }
 
 export async function decodeExtras(scope: Scope, text: string | undefined): Promise<Extras> {
   if (!text?.startsWith('{"version":1,')) return { about: {}, marks: [], others: [] };
   const stored = JSON.parse(decodeURIComponent(text)) as Stored;
+  const isNamed = (list: unknown): boolean =>
+    Array.isArray(list) && list.every((field) => typeof field?.name === 'string');
+  if (
+    !isNamed(stored.marks) ||
+    !isNamed(stored.others) ||
+    !stored.others.every(({ values }) => Array.isArray(values))
+  ) {
+    throw new Error(`The entry '${EXTRAS}' is damaged.`);
+  }
   const others: AnyField[] = [];
   for (const { components, type, values, ...marks } of stored.others) {
     const cursor = new Cursor(fileInMemory(encodeText(values.join(' '))));

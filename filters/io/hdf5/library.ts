@@ -5,6 +5,7 @@ import { type ElementType, elementTypes, type TypedArray } from '../../worklet/e
 import type { Attribute } from '../cf/variables.ts';
 import type { Draft, InputFile } from '../files/file-system.ts';
 import { lastOf, slabbedArray, type StoredArray } from '../volume/arrays.ts';
+import { fromHalves } from '../volume/unpack.ts';
 
 export type { Dataset, File, Group };
 
@@ -91,10 +92,16 @@ export function arrayOf(dataset: Dataset, signal?: AbortSignal): StoredArray | u
   const type = typeOf(dataset.metadata);
   if (!type || !shape) return undefined;
   if (shape.length === 0) return { type, shape, read: async (_, into) => void (into[0] = dataset.value as number) };
-  return slabbedArray({ type, shape }, chunks ?? undefined, signal, (slices) => {
-    const values = dataset.slice(slices.map((slice) => [slice.start, lastOf(slice) + 1, slice.step])) as TypedArray;
-    return type === 'float32' && size === 2 ? Float32Array.from(values as Float32Array) : values;
+  const halves = type === 'float32' && size === 2;
+  const array = slabbedArray({ type: halves ? 'uint16' : type, shape }, chunks ?? undefined, signal, (slices) => {
+    // The library has no float16, but gives the bits of what it takes for integers.
+    const { metadata } = dataset;
+    const reader = halves
+      ? Object.create(dataset, { metadata: { value: { ...metadata, type: TypeClass.integer } } })
+      : dataset;
+    return (reader as Dataset).slice(slices.map((slice) => [slice.start, lastOf(slice) + 1, slice.step])) as TypedArray;
   });
+  return halves ? fromHalves(array) : array;
 }
 
 /** Those that hold numbers or text. */

@@ -6,7 +6,7 @@ import type { InputFile } from '../files/file-system.ts';
 import { checkAvailable } from '../files/streams.ts';
 import { decodedArray, type StoredArray } from '../volume/arrays.ts';
 import { type Layout, readSlab } from '../volume/streamed.ts';
-import { productOf } from '../volume/strides.ts';
+import { bitsOf, productOf } from '../volume/strides.ts';
 
 export interface Page {
   readonly image: GeoTIFFImage;
@@ -16,6 +16,8 @@ export interface Page {
 }
 
 const Y_CB_CR = 6;
+const PREDICTOR_TAG = 317;
+const Predictor = { differences: 2, floats: 3 };
 /** The library reads a little past what it needs. */
 const SLACK = 2 ** 16;
 
@@ -91,7 +93,24 @@ async function pageOf(file: InputFile, image: GeoTIFFImage): Promise<Page> {
       array: plainArray(file, { type, shape, bigEndian: !image.littleEndian }, offsets[0]),
     };
   }
+  // The library undoes a predictor as if every file were little-endian.
+  const predictor = image.littleEndian ? 1 : await tags.loadValue('Predictor');
+  if (predictor === Predictor.floats) image.littleEndian = true;
+  if (predictor === Predictor.differences) {
+    tags.actualizedFields.set(PREDICTOR_TAG, 1);
+    const decode = async (): Promise<TypedArray> =>
+      summed(await image.readRasters({ interleave: true }), shape, image.getTileWidth());
+    return { image, array: decodedArray(type, shape, decode) };
+  }
   const decode = (): Promise<TypedArray> =>
     isColourDifference ? image.readRGB({ interleave: true }) : image.readRasters({ interleave: true });
   return { image, array: decodedArray(type, shape, decode) };
+}
+
+/** Adds each sample's left neighbour within its tile, as integers. */
+function summed(values: TypedArray, [, columns, samples]: readonly number[], tileWidth: number): TypedArray {
+  const bits = bitsOf(values);
+  for (let at = 0; at < bits.length; at++)
+    if ((Math.floor(at / samples) % columns) % tileWidth > 0) bits[at] += bits[at - samples];
+  return values;
 }

@@ -9,7 +9,7 @@ export const stridesOf = (shape: readonly number[]): number[] =>
   shape.map((_, axis) => productOf(shape.slice(axis + 1)));
 
 /** The same bits as unsigned integers, so that one loop serves every type and changes no NaN. */
-function bitsOf({ buffer, byteOffset, length, BYTES_PER_ELEMENT: width }: TypedArray): Uint32Array {
+export function bitsOf({ buffer, byteOffset, length, BYTES_PER_ELEMENT: width }: TypedArray): Uint32Array {
   const Type = width === 1 ? Uint8Array : width === 2 ? Uint16Array : width === 4 ? Uint32Array : BigUint64Array;
   return new Type(buffer as ArrayBuffer, byteOffset, length) as Uint32Array;
 }

@@ -1,5 +1,5 @@
 // The group of one VTKHDF dataset, whose arrays grow with each step.
-import type { Triple } from '../../data/grids.ts';
+import type { StructuredGrid } from '../../data/grids.ts';
 import { nextTask } from '../../device/platform.ts';
 import type { Scope } from '../../device/scope.ts';
 import type { TypedArray } from '../../worklet/element-types.ts';
@@ -7,43 +7,39 @@ import { type Dataset, type Group, groupIn } from '../hdf5/library.ts';
 import type { Saving } from '../saving.ts';
 import { productOf } from '../volume/strides.ts';
 
-type Attributes = Readonly<Record<string, string | readonly string[] | TypedArray | undefined>>;
+export type Attributes = Readonly<Record<string, string | readonly string[] | TypedArray | undefined>>;
 
 const CHUNK_BYTES = 2 ** 20;
 const SLAB_BYTES = 2 ** 23;
 
 export class Sink {
   readonly group: Group;
-  readonly header: Attributes;
+  readonly stepped: boolean;
   readonly scope: Scope;
   readonly #saving: Saving;
-  #stepped: boolean;
   readonly #datasets = new Map<string, Dataset>();
   /** Text cannot be added to later, so it waits until the end. */
   readonly #texts = new Map<string, { values: string[]; shape: number[] }>();
 
   constructor(group: Group, header: Attributes, saving: Saving, stepped: boolean) {
     this.group = group;
-    this.header = header;
     this.scope = saving.scope;
     this.#saving = saving;
-    this.#stepped = stepped;
+    this.stepped = stepped;
     group.create_attribute('Version', Int32Array.of(2, 5));
     setAttributes(group, header);
   }
 
-  withoutSteps(): this {
-    this.#stepped = false;
-    return this;
-  }
-
   has = (path: string): boolean => this.#datasets.has(path);
 
-  /** The shape of a row of a structured array. A row is a step, or without steps a slice. */
-  gridShape = (dimensions: Triple): number[] => dimensions.toReversed().slice(this.#stepped ? 0 : 1);
+  /** The shape of a row of a structured array. A row is a step, or without steps a slice. VTK wants no flat axes. */
+  gridShape(grid: StructuredGrid, lengths = grid.dimensions): number[] {
+    const shape = lengths.filter((_, axis) => grid.dimensions[axis] > 1).reverse();
+    return this.stepped ? shape : shape.slice(1);
+  }
 
   async noteStep(name: string, ...numbers: number[]): Promise<void> {
-    if (this.#stepped)
+    if (this.stepped)
       await this.append(
         `Steps/${name}`,
         BigInt64Array.from(numbers, BigInt),
@@ -84,7 +80,7 @@ export class Sink {
     let room = CHUNK_BYTES / values.BYTES_PER_ELEMENT;
     const chunks = whole.toReversed().map((length, at) => {
       // Arrays that get a few values with each step still have chunks of a useful size.
-      const wanted = at === whole.length - 1 && this.#stepped && values.length < 256 ? 64 : length;
+      const wanted = at === whole.length - 1 && this.stepped && values.length < 256 ? 64 : length;
       const parts = Math.ceil(wanted / Math.max(1, Math.floor(room))) || 1;
       const chunk = Math.ceil(wanted / parts) || 1;
       room /= chunk;

@@ -1,4 +1,5 @@
 // Writes VTKHDF, with every step of a series in one file.
+import { affineOf } from '../../data/affine.ts';
 import { isNumeric } from '../../data/build/fields.ts';
 import type { Data } from '../../data/data.ts';
 import {
@@ -6,6 +7,7 @@ import {
   type CellList,
   isStructured,
   type MultiblockGrid,
+  type Points,
   polyCellKinds,
   type PolyGrid,
   type SingleGrid,
@@ -14,6 +16,8 @@ import {
 } from '../../data/grids.ts';
 import { worldPositions } from '../../data/points.ts';
 import type { Scope } from '../../device/scope.ts';
+import { toUnstructured } from '../assemble/convert.ts';
+import { allFieldsOf } from '../assemble/fields.ts';
 import { extentOf } from '../assemble/grids.ts';
 import { idsAndOffsets } from '../assemble/id-lists.ts';
 import { type Group, writeHdf5 } from '../hdf5/library.ts';
@@ -29,79 +33,98 @@ import {
   polyhedronNames,
   UNITS,
 } from './names.ts';
-import { Sink } from './sink.ts';
+import { type Attributes, Sink } from './sink.ts';
 import { nameFor } from './source.ts';
 
 export function write(path: string, first: Data, saving: Saving): Promise<void> {
-  const times = first.times ?? (first.time === undefined ? [undefined] : [first.time]);
+  const { scope } = saving;
+  const times = first.times ?? [first.time];
   const sinks = new Map<string, Sink>();
-  const outlineOf = (data: Data | undefined): unknown =>
-    data?.grid.kind === 'multiblock'
-      ? data.grid.blocks.map((block) => outlineOf(block.data))
-      : data && [
-          headerOf(data.grid),
-          'points' in data.grid && (!!data.grid.points.exact || data.grid.points.origin.some(Boolean)),
-          markedFields(saving.scope, data).map((field) => [
-            field.name,
-            field.association,
-            field.components,
-            isNumeric(field) && field.column.type,
-          ]),
-        ];
-  const outline = JSON.stringify(outlineOf({ ...first, time: undefined }));
+  const outline = JSON.stringify(outlineOf(scope, first));
 
   return writeHdf5(saving.draft(path), async (file) => {
     const root = file.create_group('VTKHDF', true);
-    const sinkFor = (name: string, grid?: SingleGrid): Sink => {
-      if (!sinks.has(name))
-        sinks.set(
-          name,
-          new Sink(name ? root.create_group(name, true) : root, headerOf(grid), saving, times[0] !== undefined),
-        );
-      return sinks.get(name)!;
+    /** The dataset's group is the root, unless it has a name. */
+    const writeStepOf = async (name: string, data: Data, time: number | undefined): Promise<Group> => {
+      const grid = storable(scope, data.grid as SingleGrid);
+      const sink =
+        sinks.get(name) ??
+        new Sink(name ? root.create_group(name, true) : root, headerOf(grid), saving, time !== undefined);
+      sinks.set(name, sink);
+      await writeDataset(sink, { ...data, grid, time: undefined }, time);
+      return sink.group;
     };
+    let assembly: Group | undefined;
+    if (first.grid.kind === 'multiblock') {
+      sinks.set('', new Sink(root, { Type: 'MultiBlockDataSet' }, saving, false));
+      await writeFields(sinks.get('')!, { ...first, time: undefined });
+      assembly = root.create_group('Assembly', true);
+    }
+
     for (const time of times) {
-      const writeStep = async (given: Data): Promise<void> => {
-        const data = { ...given, time: undefined };
-        if (JSON.stringify(outlineOf(data)) !== outline) {
+      const writeStep = async (data: Data): Promise<void> => {
+        if (JSON.stringify(outlineOf(scope, data)) !== outline) {
           throw new Error('The steps differ in their grids or fields, which VTKHDF cannot hold. Save them as .pvd.');
         }
-        if (data.grid.kind !== 'multiblock')
-          return writeDataset(sinkFor('', data.grid), data as Data<SingleGrid>, time);
-        const top = sinkFor('');
-        if (time === times[0]) await writeFields(top.withoutSteps(), data);
         let count = 0;
-        const writeBlocks = async ({ blocks }: MultiblockGrid, node: Group | undefined): Promise<void> => {
-          for (const [at, { name, data: block }] of blocks.entries()) {
-            const usable = name && blocks.findIndex((other) => other.name === name) === at;
-            const key = usable ? nameFor(name) : `${nameFor(name) || 'Block'}_${at}`;
-            let owner: Group | undefined;
-            if (block && block.grid.kind !== 'multiblock') {
-              const sink = sinkFor(`Block_${count++}`, block.grid);
-              await writeDataset(sink, { ...block, time: undefined } as Data<SingleGrid>, time);
-              node?.create_soft_link(sink.group.path, key);
-              owner = sink.group;
-            } else {
-              if (block?.fields.length || block?.texts?.length)
-                throw new Error(`VTKHDF cannot hold the fields of the nested multiblock '${name}'.`);
-              owner = node?.create_group(key, true);
-              if (block) await writeBlocks(block.grid as MultiblockGrid, owner);
-            }
-            if (node && !usable) owner!.create_attribute(BLOCK_NAME, name);
-          }
-        };
-        await writeBlocks(data.grid, time === times[0] ? root.create_group('Assembly', true) : undefined);
+        if (data.grid.kind !== 'multiblock') await writeStepOf('', data, time);
+        else
+          await writeBlocks(data.grid, time === times[0] ? assembly : undefined, (block) =>
+            writeStepOf(`Block_${count++}`, block, time),
+          );
       };
       await (time === first.time ? writeStep(first) : saving.steps.borrow(time, writeStep));
-      saving.scope.release();
+      scope.release();
     }
     for (const sink of sinks.values()) sink.finish();
   });
 }
 
+/** Writes each dataset, and mirrors the tree of blocks in `node` if that is given. */
+async function writeBlocks(
+  { blocks }: MultiblockGrid,
+  node: Group | undefined,
+  writeLeaf: (data: Data) => Promise<Group>,
+): Promise<void> {
+  for (const [at, { name, data }] of blocks.entries()) {
+    const usable = name && blocks.findIndex((other) => other.name === name) === at;
+    const key = usable ? nameFor(name) : `${nameFor(name) || 'Block'}_${at}`;
+    let owner: Group | undefined;
+    if (data && data.grid.kind !== 'multiblock') {
+      owner = await writeLeaf(data);
+      node?.create_soft_link(owner.path, key);
+    } else if (data && allFieldsOf(data).length > 0) {
+      throw new Error(`VTKHDF cannot hold the fields of the nested multiblock '${name}'.`);
+    } else {
+      owner = node?.create_group(key, true);
+      if (data) await writeBlocks(data.grid as MultiblockGrid, owner, writeLeaf);
+    }
+    if (node && !usable) owner!.create_attribute(BLOCK_NAME, name);
+  }
+}
+
+/** What all steps must have in common. */
+function outlineOf(scope: Scope, data: Data | undefined): unknown {
+  if (!data) return null;
+  const { grid } = data;
+  if (grid.kind === 'multiblock') return grid.blocks.map((block) => outlineOf(scope, block.data));
+  const fields = markedFields(scope, { ...data, time: undefined });
+  return [
+    headerOf(grid),
+    fields.map((field) => [field.name, field.association, field.components, isNumeric(field) && field.column.type]),
+  ];
+}
+
+/** VTK misreads extents that do not start at zero, and most structured grids that are flat. No point moves here. */
+function storable(scope: Scope, grid: SingleGrid): SingleGrid {
+  if (!isStructured(grid)) return grid;
+  const [x, y, z] = grid.dimensions.map((length) => length > 1);
+  if (!x || !(grid.kind === 'curvilinear' ? y && z : y || !z)) return toUnstructured(scope, grid);
+  return { ...grid, start: [0, 0, 0], ...(grid.kind === 'image' && { origin: affineOf(grid).corner }) };
+}
+
 /** The attributes of a dataset's group, which all its steps share. */
-function headerOf(grid: SingleGrid | undefined): Sink['header'] {
-  if (!grid) return { Type: 'MultiBlockDataSet' };
+function headerOf(grid: SingleGrid): Attributes {
   const header = { Type: kindNames[grid.kind] };
   if (!isStructured(grid)) return header;
   const WholeExtent = Int32Array.from(extentOf(grid));
@@ -128,7 +151,7 @@ async function writeFields(sink: Sink, data: Data): Promise<void> {
     if (onGrid && !isNumeric(field))
       throw new Error(`VTKHDF cannot hold text on a structured grid, as in '${field.name}'.`);
     const shape = [
-      ...(onGrid ? sink.gridShape(association === 'cell' ? cellDimensionsOf(grid) : grid.dimensions) : []),
+      ...(onGrid ? sink.gridShape(grid, association === 'cell' ? cellDimensionsOf(grid) : undefined) : []),
       ...(components > 1 ? [components] : []),
     ];
     const values = isNumeric(field) ? field.column.view() : field.values;
@@ -147,10 +170,7 @@ async function writeFields(sink: Sink, data: Data): Promise<void> {
 
 async function writeStructured(sink: Sink, grid: StructuredGrid): Promise<void> {
   if (grid.kind === 'curvilinear') {
-    const first = await sink.append('Points', await worldPositions(grid.points), [
-      ...sink.gridShape(grid.dimensions),
-      3,
-    ]);
+    const first = await sink.append('Points', await positionsFor(sink, grid.points), [...sink.gridShape(grid), 3]);
     await sink.noteStep('PointOffsets', first);
   }
   for (const [axis, values] of grid.kind === 'rectilinear' ? grid.axes.entries() : []) {
@@ -159,17 +179,25 @@ async function writeStructured(sink: Sink, grid: StructuredGrid): Promise<void> 
   }
 }
 
+/** Any later step may need float64, and an array has one type. */
+async function positionsFor(sink: Sink, points: Points): Promise<Float32Array | Float64Array> {
+  const positions = await worldPositions(points);
+  return sink.stepped && positions instanceof Float32Array ? Float64Array.from(positions) : positions;
+}
+
 const count = (value: number): BigInt64Array => BigInt64Array.of(BigInt(value));
 
 async function writeMesh(sink: Sink, grid: PolyGrid | UnstructuredGrid): Promise<void> {
   const part = await sink.append('NumberOfPoints', count(grid.points.count), []);
   await sink.noteStep('PartOffsets', part);
   await sink.noteStep('NumberOfParts', 1);
-  await sink.noteStep('PointOffsets', await sink.append('Points', await worldPositions(grid.points), [3]));
+  await sink.noteStep('PointOffsets', await sink.append('Points', await positionsFor(sink, grid.points), [3]));
 
   /** Gives the list's first cell and first id. */
   const writeList = async (folder: string, names: ListNames, cells: CellList, counted = true): Promise<number[]> => {
-    const { ids, offsets } = idsAndOffsets(sink.scope, cells);
+    const { ids, offsets: needed } = idsAndOffsets(sink.scope, cells);
+    // In polydata, VTK finds a step by counting cells, and would overlook an empty one. A spare offset marks it.
+    const offsets = folder && sink.stepped && cells.count === 0 ? Int32Array.of(0, 0) : needed;
     if (counted) await sink.append(folder + names.count, count(cells.count), []);
     await sink.append(folder + names.idCount, count(ids.length), []);
     return [
