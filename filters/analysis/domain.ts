@@ -6,6 +6,7 @@ import { idAt, xyz } from '../data/coordinates.ts';
 import type { Data } from '../data/data.ts';
 import { cellCountOf, cellDimensionsOf, type ImageGrid, type SingleGrid, type Triple, triple } from '../data/grids.ts';
 import { assertLengths, type Metric, metricOf, seamOf, ticksOf } from '../data/metric.ts';
+import { floatTable } from '../data/scalars.ts';
 import { rankOfType } from '../data/shapes.ts';
 import type { Column } from '../device/column.ts';
 import type { Compute } from '../device/compute.ts';
@@ -80,9 +81,9 @@ export async function domainOf(compute: Compute, data: Data<SingleGrid>, owner: 
     const ruler = rulerOf(metric, mesh.coordinates.origin, unit);
     return { kind: 'mesh', shape: [cellCountOf(grid), 1, 1], unit, skipped, mesh, ruler };
   }
-  const Floats = compute.deviceName === 'workers' ? Float64Array : Float32Array;
+  const type = compute.deviceName === 'workers' ? 'float64' : 'float32';
   const shares = triple((axis) =>
-    ticks[axis].length > 1 ? compute.copyOf(Floats.from(sharesAlong(ticks, metric, unit, axis))) : undefined,
+    ticks[axis].length > 1 ? floatTable(compute, type, sharesAlong(ticks, metric, unit, axis)) : undefined,
   );
   const cells = cellDimensionsOf(grid);
   const shape = triple((axis) => (shares[axis] ? shares[axis].length / 2 : cells[axis]));

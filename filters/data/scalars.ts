@@ -53,3 +53,7 @@ export async function rangeOf(compute: Compute, chosen: ChosenField): Promise<In
   if (column.storage.sealed) ranges.set(column, known.set(chosen.component, range));
   return [...range];
 }
+
+/** Numbers from the host as a column of a float type. */
+export const floatTable = (compute: Compute, type: string, values: ArrayLike<number>): Column =>
+  compute.copyOf(type === 'float64' ? Float64Array.from(values) : Float32Array.from(values));

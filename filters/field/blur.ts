@@ -4,7 +4,7 @@ import type { Data } from '../data/data.ts';
 import { chooseField } from '../data/fields.ts';
 import { cellDimensionsOf, isStructured, type StructuredGrid, type Triple, triple } from '../data/grids.ts';
 import { isOnSphere, seamOf, ticksOf } from '../data/metric.ts';
-import { floatTypeFor } from '../data/scalars.ts';
+import { floatTable, floatTypeFor } from '../data/scalars.ts';
 import type { Column } from '../device/column.ts';
 import type { Compute } from '../device/compute.ts';
 import { copy } from '../device/primitives/copy.ts';
@@ -90,8 +90,11 @@ async function blurAlong(compute: Compute, values: Column, kernel: Kernel, axis:
       sides[wraps ? radius : Math.min(points - 1 - point, radius)]);
 
   const result = compute.allocate(floatTypeFor(values), values.length);
-  const Floats = result.type === 'float64' ? Float64Array : Float32Array;
-  const norms = compute.copyOf(Floats.from({ length: line.length }, (_, at) => normAt(Math.floor(at / spacing))));
+  const norms = floatTable(
+    compute,
+    result.type,
+    Array.from({ length: line.length }, (_, at) => normAt(Math.floor(at / spacing))),
+  );
   if (radius <= UNROLLED && !wraps) {
     const taps = weights.map((weight, tap) => [tap * spacing, weight]).slice(1);
     await compute.map(blurNear, shape, { values, result, norms, line, taps });
@@ -101,7 +104,7 @@ async function blurAlong(compute: Compute, values: Column, kernel: Kernel, axis:
       values,
       result,
       norms,
-      weights: compute.copyOf(Floats.from(weights)),
+      weights: floatTable(compute, result.type, weights),
       line,
       stride,
       wraps,

@@ -1,6 +1,7 @@
 'use worklets';
 // One pass of a self-sorting FFT. It takes the top digit of the fastest axis and makes that digit of the frequency
 // the slowest, so every pass reads and writes along rows, and after all three axes they are back in their order.
+import { floatTable } from '../../data/scalars.ts';
 import type { Column } from '../../device/column.ts';
 import type { Compute } from '../../device/compute.ts';
 import { listOf } from '../../locate/elements.ts';
@@ -91,9 +92,6 @@ const combine = trustedWorklet(
   },
 );
 
-export const tableOf = (compute: Compute, type: string, values: ArrayLike<number>): Column =>
-  compute.copyOf((type === 'float64' ? Float64Array : Float32Array).from(values));
-
 /** Turns rows of `radix * rest` values into rows of `rest`. */
 export async function pass(
   compute: Compute,
@@ -114,7 +112,7 @@ export async function pass(
     [re, to.re.slice(digit * items)],
     [im, to.im.slice(digit * items)],
   ]);
-  const twiddles = rest > 1 ? tableOf(compute, to.re.type, table) : undefined;
+  const twiddles = rest > 1 ? floatTable(compute, to.re.type, table) : undefined;
   const args = { ...(Object.fromEntries(slices) as object), re: from.re, im: from.im, twiddles, radix, rest };
   await compute.map(combine, rest > 1 ? [rest, items / rest] : items, args);
   compute.drop(twiddles);

@@ -1,10 +1,10 @@
 'use worklets';
 // The discrete Fourier transform along every axis, for any sizes.
-import { floatTypeFor } from '../../data/scalars.ts';
+import { floatTable, floatTypeFor } from '../../data/scalars.ts';
 import type { Compute } from '../../device/compute.ts';
 import { trustedWorklet } from '../../worklet/define.ts';
 import { real } from '../../worklet/intrinsics.ts';
-import { MAX_RADIX, pass, phase, type Signal, tableOf, times } from './passes.ts';
+import { MAX_RADIX, pass, phase, type Signal, times } from './passes.ts';
 
 type Full = Required<Signal>;
 
@@ -84,12 +84,12 @@ async function byChirp(chain: Chain, n: number): Promise<void> {
   const signalOf = (length: number, at: (k: number) => { re: number; im: number }): Full => {
     const values = Array.from({ length }, (_, k) => at(k));
     return {
-      re: tableOf(
+      re: floatTable(
         compute,
         type,
         values.map(({ re }) => re),
       ),
-      im: tableOf(
+      im: floatTable(
         compute,
         type,
         values.map(({ im }) => im),

@@ -5,6 +5,7 @@ import { xyz } from '../../data/coordinates.ts';
 import type { Data } from '../../data/data.ts';
 import { cellDimensionsOf, type StructuredGrid, type Triple, triple } from '../../data/grids.ts';
 import { assertLengths, EARTH_RADIUS, type Metric, midpointsOf, seamOf, ticksOf } from '../../data/metric.ts';
+import { floatTable } from '../../data/scalars.ts';
 import type { Column } from '../../device/column.ts';
 import type { Compute } from '../../device/compute.ts';
 import { dualsOf, listOf } from '../../locate/elements.ts';
@@ -133,19 +134,22 @@ const differentiate = trustedWorklet(
 );
 
 function tickedFrame(compute: Compute, ticks: Triple<Float64Array>, { sphere, scales }: Metric, type: string) {
-  const Floats = type === 'float64' ? Float64Array : Float32Array;
   const seam = sphere ? seamOf(ticks[0], 360) * Math.sign(ticks[0][1] - ticks[0][0]) || 0 : 0;
   const gaps = triple((axis) => {
     const own = ticks[axis];
     const gapBefore = (at: number) => (at > 0 && at < own.length ? own[at] - own[at - 1] : axis === 0 ? seam : 0);
-    return compute.copyOf(Floats.from({ length: own.length + 1 }, (_, at) => gapBefore(at) * scales[axis]));
+    return floatTable(
+      compute,
+      type,
+      Array.from({ length: own.length + 1 }, (_, at) => gapBefore(at) * scales[axis]),
+    );
   });
   const latitudes = Array.from(ticks[1]).flatMap((degrees) => {
     const radians = (degrees * Math.PI) / 180;
     // East has no meaning at a pole.
     return Math.abs(degrees) > 90 - 1e-4 ? [NaN, NaN] : [1 / Math.cos(radians), Math.tan(radians) / EARTH_RADIUS];
   });
-  return { gaps, hasSeam: seam !== 0, latitudes: sphere ? compute.copyOf(Floats.from(latitudes)) : undefined };
+  return { gaps, hasSeam: seam !== 0, latitudes: sphere ? floatTable(compute, type, latitudes) : undefined };
 }
 
 export type Differentiate = (values: Column, components: number, outputs: Outputs<Column>) => Promise<void>;
