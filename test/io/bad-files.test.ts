@@ -49,7 +49,7 @@ test.for([
   ['short.dcm', [new Uint8Array(128), 'DICM'], 'damaged or truncated'],
   ['short.arrow', ['ARROW1\0\0'], 'truncated'],
 ])('%s is refused by name and cause, with nothing large allocated', async ([name, parts, cause]) => {
-  const file = writeParts(temporaryFolder(), name, ...parts);
+  const file = writeParts(temporaryFolder(), name, parts);
   const before = hostMemory().inUse;
   takePeak();
   const failure = load(file);

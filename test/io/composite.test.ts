@@ -8,7 +8,7 @@ import { load, ramp, reference, snapshot, withData, writeParts } from './support
 
 const heat = (scale) =>
   image({ dimensions: [3, 2, 2], pointData: { heat: Float32Array.from(ramp(12, (at) => scale * at)) } });
-const geometryOf = ({ dataset: _, time: _t, times: _ts, blocks, ...rest }) =>
+const geometryOf = ({ dataset: _d, time: _t, times: _ts, blocks, ...rest }) =>
   blocks ? blocks.map(({ name, data }) => [name, data && geometryOf(data)]) : rest;
 
 async function writeSeries(folder) {

@@ -27,7 +27,7 @@ describe('NRRD', () => {
     ['hex', ['encoding: hex', 'endian: little'], bytes.toString('hex').replaceAll(/.{10}/g, '$&\n')],
     ['text', ['Encoding: TEXT', '# note: a comment', 'key:=value: more'], shorts.join(' ')],
   ])('%s', async ([, lines, ...data]) => {
-    write('Tête 1.NRRD', header(...lines).replaceAll('\n', '\r\n'), ...data);
+    write('Tête 1.NRRD', header(...lines).replaceAll('\n', '\r\n'), data);
     expect(await valuesOf('Tête 1.NRRD')).toEqual([...shorts]);
   });
 

@@ -25,7 +25,7 @@ beforeAll(async () => {
         'depth': ('depth', [5.0, 20, 100], dict(units='m', positive='down')),
         'lat': ('lat', [10.0, 0, -10], dict(units='degrees_north')),
         'lon': ('lon', [350.0, 355, 0], dict(units='degrees_east')),
-        'salt': ('time depth lat lon', np.arange(54, dtype='i2').reshape(2, 3, 3, 3), dict(units='psu', scale_factor=np.float32(0.5), add_offset=np.float32(30), _FillValue=28, valid_max=np.int16(52))),
+        'salt': ('time depth lat lon', np.arange(54, dtype='i2').reshape(2, 3, 3, 3), dict(units='‰ °', scale_factor=np.float32(0.5), add_offset=np.float32(30), _FillValue=28, valid_max=np.int16(52))),
         'mask': ('lon lat depth', np.arange(-27, 0, dtype='i1').reshape(3, 3, 3).T, dict(_Unsigned='true')),
         'height': ('time lat lon', np.arange(18, dtype='f4').reshape(2, 3, 3), dict(missing_value=np.float32(10))),
     }
@@ -101,7 +101,7 @@ describe('NetCDF, and Zarr as xarray writes it', () => {
     });
     const salt = ramp(27, (at) => (at === 1 || at === 26 ? NaN : 30 + (27 + at) / 2));
     expect(data.point).toMatchObject({
-      salt: { units: 'psu', values: salt },
+      salt: { units: '‰ °', values: salt },
       mask: { values: ramp(27, (at) => 229 + at) },
     });
     expect(await inspect(path.join(folder, name))).toMatchObject({
@@ -207,7 +207,7 @@ describe('plain arrays', () => {
       'DATA_FORMAT: DOUBLE',
       'VARIABLE: "heat"',
       'DATA_ENDIAN: LITTLE',
-      `CENTERING: ${centering}`,
+      'CENTERING: '.concat(centering),
       'BRICK_ORIGIN: 1. 2. 3.',
       'BRICK_SIZE: 12. 12. 12.',
       'BYTE_OFFSET: 4',

@@ -97,9 +97,11 @@ export const ramp = (length, change = (value) => value) => Array.from({ length }
 
 /** Writes a file from text and typed arrays, and gives its path. */
 export function writeParts(folder, name, ...parts) {
-  const bytes = parts.map((part) =>
-    typeof part === 'string' ? Buffer.from(part) : Buffer.from(part.buffer, part.byteOffset, part.byteLength),
-  );
+  const bytes = parts
+    .flat()
+    .map((part) =>
+      typeof part === 'string' ? Buffer.from(part) : Buffer.from(part.buffer, part.byteOffset, part.byteLength),
+    );
   writeFileSync(path.join(folder, name), Buffer.concat(bytes));
   return path.join(folder, name);
 }

@@ -10,7 +10,7 @@ const scope = new Scope();
 afterAll(() => scope.release());
 
 /** What VTK's own reader and writer of this format keep. */
-function keptByVtk({ point, cell, dataset: _, ...grid }) {
+function keptByVtk({ point, cell, dataset: _d, ...grid }) {
   const plain = (fields) =>
     Object.fromEntries(
       Object.entries(fields).map(([name, { units: _u, componentNames: _c, ...field }]) => [name, field]),

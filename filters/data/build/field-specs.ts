@@ -51,7 +51,7 @@ export function fieldsOf(scope: Scope, association: Association, given: FieldsSp
 
 function fieldOf(scope: Scope, name: string, association: Association, spec: FieldSpec): Field | TextField {
   const label = `The ${association} field '${name}'`;
-  const { values, ...rest } = (isArray(spec) ? { values: spec } : { ...spec }) as Description;
+  const { values, ...rest } = (isArray(spec) ? { values: spec } : { ...(spec as object) }) as Description;
   const given = Object.entries(rest).filter(([, value]) => value !== undefined);
   for (const [key, value] of given) {
     if (!Object.hasOwn(settings, key)) {

@@ -1,5 +1,5 @@
 // Reads a table of points from Arrow's file or stream format. Feather is the file format.
-import { compressionRegistry, CompressionType, DataType, tableFromIPC, type Vector } from 'apache-arrow';
+import { compressionRegistry, CompressionType, DataType, tableFromIPC, Type, type Vector } from 'apache-arrow';
 import lz4 from 'lz4js';
 import { type ArrowVector, columnOf } from '../../data/build/arrays.ts';
 import type { Data } from '../../data/data.ts';
@@ -56,7 +56,7 @@ function contentOf(scope: Scope, vector: Vector): Content | undefined {
   const isList = DataType.isFixedSizeList(type) || DataType.isList(type);
   let item = isList ? (type.children[0].type as DataType) : type;
   if (DataType.isDictionary(item)) item = item.dictionary as DataType;
-  const isText = /Utf8/.test(String(item));
+  const isText = Type[item.typeId].includes('Utf8');
   const isNumber = DataType.isInt(item) || DataType.isFloat(item) || DataType.isBool(item);
   if (!isText && !isNumber && !DataType.isTimestamp(item) && !DataType.isDate(item)) return undefined;
 

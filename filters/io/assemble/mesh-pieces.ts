@@ -1,7 +1,7 @@
 // Joins pieces of unstructured grids or polydata, so that no walls are left at the seams.
 import { startsOf } from '../../data/build/cell-lists.ts';
 import { type PolyCells, polyGrid, typesOf, unstructuredGrid } from '../../data/build/cells.ts';
-import type { Data } from '../../data/data.ts';
+import { type Data, GHOST_FIELD } from '../../data/data.ts';
 import { type CellList, polyCellKinds, type PolyGrid, type UnstructuredGrid } from '../../data/grids.ts';
 import { pointsFrom } from '../../data/points.ts';
 import type { Scope } from '../../device/scope.ts';
@@ -26,6 +26,7 @@ export function joinMeshes(scope: Scope, pieces: readonly Data<Mesh>[]): Joined 
     point,
   );
   const newIds = weldSeams(positions.view() as Float64Array, point.runs);
+  const seams = keepDifferingApart(pieces, point.runs, newIds);
   const points = pointsFrom(scope, positions);
 
   const cell = { count: 0, runs: [] as Run[] };
@@ -59,7 +60,7 @@ export function joinMeshes(scope: Scope, pieces: readonly Data<Mesh>[]): Joined 
   if (pieces[0].grid.kind === 'polydata') {
     const lists: PolyCells = {};
     for (const kind of polyCellKinds) lists[kind] = joinLists(pieces.map(({ grid }) => (grid as PolyGrid)[kind]));
-    return { grid: polyGrid(points, lists), point, cell };
+    return { grid: polyGrid(points, lists), point, cell, seams };
   }
   const grids = pieces.map(({ grid }) => grid as UnstructuredGrid);
   const cells = joinLists(grids.map((grid) => grid.cells));
@@ -68,7 +69,7 @@ export function joinMeshes(scope: Scope, pieces: readonly Data<Mesh>[]): Joined 
   for (const { piece, from, to, length } of cell.runs)
     for (let at = 0; at < length; at++) typeBytes[to + at] = typesIn[piece](from + at);
   const polyhedra = grids.some((grid) => grid.polyhedra) ? joinFaces(scope, grids, cell.runs, newIds) : undefined;
-  return { grid: unstructuredGrid(scope, { points, cells, types, polyhedra }), point, cell };
+  return { grid: unstructuredGrid(scope, { points, cells, types, polyhedra }), point, cell, seams };
 }
 
 /**
@@ -87,6 +88,34 @@ function weldSeams(positions: Float32Array | Float64Array, runs: readonly Run[])
   }
   const ids = first.map((shared, point) => (cut[shared] ? point : shared));
   return runs.map(({ to, length }) => ids.subarray(to, to + length));
+}
+
+/** Undoes each weld that would change a cell's values by more than rounding, and tells whether there was one. */
+function keepDifferingApart(pieces: readonly Data[], runs: readonly Run[], newIds: readonly Uint32Array[]): boolean {
+  let found = false;
+  for (const { name, association, components, column } of pieces[0].fields) {
+    if (association !== 'point' || name === GHOST_FIELD) continue;
+    const values = pieces.map(({ fields }) =>
+      fields.find((field) => field.name === name && field.association === 'point')?.column.view(),
+    );
+    const slack = column.type.startsWith('float') ? 1e-6 : 0;
+    for (const { piece, to } of runs) {
+      for (const [own, id] of newIds[piece].entries()) {
+        if (id === to + own) continue;
+        const owner = runs.findLast((run) => run.to <= id)!;
+        for (let k = 0; k < components; k++) {
+          const [a, b] = [
+            values[piece]?.[components * own + k],
+            values[owner.piece]?.[components * (id - owner.to) + k],
+          ];
+          if (Object.is(a, b) || (slack && Math.abs(Number(a) / Number(b) - 1) <= slack) || a === b) continue;
+          newIds[piece][own] = to + own;
+          found = true;
+        }
+      }
+    }
+  }
+  return found;
 }
 
 function joinFaces(

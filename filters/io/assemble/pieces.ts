@@ -27,6 +27,7 @@ export interface Joined {
   readonly grid: Grid;
   readonly point: Placement;
   readonly cell: Placement;
+  readonly seams?: boolean;
 }
 
 /** The pieces are of one kind, and are used up. */
@@ -48,7 +49,7 @@ export function joinPieces({ scope, job }: Reading, all: readonly Data[]): Data 
   ]);
   const kept = new Set(columnsIn(data));
   for (const column of columnsIn(pieces)) if (!kept.has(column)) scope.drop(column);
-  return { ...first, ...data };
+  return { ...first, ...data, ...(joined.seams && { seams: true }) };
 }
 
 function joinOutlines(pieces: readonly Data[]): Data {

@@ -51,7 +51,8 @@ function addRow(
       throw new Error(`Row ${number} has ${row.length} cells, not ${needed}.`);
   }
   for (let at = 0; at < columns.length; at++) {
-    const [cell = '', column] = [row[at], values[at]];
+    const cell = row[at] ?? '';
+    const column = values[at];
     if (Array.isArray(column)) {
       column.push(unescaped(cell));
       continue;

@@ -3,6 +3,7 @@ import type { Dataset, File, Group, Metadata } from 'h5wasm';
 import { node } from '../../device/platform.ts';
 import { type ElementType, elementTypes, type TypedArray } from '../../worklet/element-types.ts';
 import type { Attribute } from '../cf/variables.ts';
+import { decodeText } from '../files/bytes.ts';
 import type { Draft, InputFile } from '../files/file-system.ts';
 import { lastOf, slabbedArray, type StoredArray } from '../volume/arrays.ts';
 import { fromHalves } from '../volume/unpack.ts';
@@ -80,6 +81,15 @@ function memberOf(parent: Group | undefined, name: string, type: string): unknow
 
 export const holdsText = ({ metadata }: Dataset): boolean => metadata.type === TypeClass.string;
 
+const byteCharacters = new TextDecoder('ascii').decode(Uint8Array.from(Array(256).keys()));
+
+/** Most programs label UTF-8 as ASCII, of which the library makes a character for each byte. */
+export function textsFrom(given: unknown, { cset }: Metadata): string[] {
+  const byteOf = (character: string): number =>
+    character > 'ÿ' ? byteCharacters.indexOf(character) : character.charCodeAt(0);
+  return ([given].flat() as string[]).map((text) => (cset ? text : decodeText(Uint8Array.from(text, byteOf))));
+}
+
 function typeOf({ type, size, signed }: Metadata): ElementType | undefined {
   const whole = type === TypeClass.integer || type === TypeClass.enum;
   const name = `${whole ? (signed ? 'int' : 'uint') : type === TypeClass.float ? 'float' : ''}${8 * size}`;
@@ -114,7 +124,7 @@ export function attributesOf(owner: Dataset | Group): Map<string, Attribute> {
     attributes.set(
       name,
       !type
-        ? (values as string[]).join(' ')
+        ? textsFrom(values, attribute.metadata).join(' ')
         : type === 'float32'
           ? Float32Array.from(values, Number)
           : values.map(Number),

@@ -137,7 +137,7 @@ export class Scanner {
       if (/^component_names/i.test(line)) {
         checkAvailable(cursor, components);
         marks.componentNames = Array.from({ length: components }, () => decodeWord(cursor.line()?.trim() ?? ''));
-      } else if (/^NAME UNITS_LABEL /.test(line))
+      } else if (line.startsWith('NAME UNITS_LABEL '))
         marks.units = decodeWord(cursor.line()?.replace(/^DATA/, '').trim() ?? '');
     }
     return marks;

@@ -123,7 +123,8 @@ export class Sink {
   finish(): void {
     for (const [path, { values, shape }] of this.#texts) {
       const [parent, name] = this.#parentOf(path);
-      parent.create_dataset({ name, data: values, shape: [values.length / productOf(shape), ...shape], dtype: 'S' });
+      // VTK reads only text that is labelled as ASCII, and takes its bytes for UTF-8.
+      parent.create_dataset({ name, data: values, shape: [values.length / productOf(shape), ...shape], dtype: 'A' });
     }
     const times = this.#datasets.get('Steps/Values');
     if (times) groupIn(this.group, 'Steps')!.create_attribute('NSteps', Int32Array.of(times.shape![0]), []);

@@ -3,7 +3,16 @@ import type { Association, Field } from '../../data/data.ts';
 import type { Column } from '../../device/column.ts';
 import type { AnyField } from '../assemble/fields.ts';
 import { unreadColumn } from '../assemble/outline.ts';
-import { arrayOf, attributesOf, type Dataset, datasetIn, type Group, groupIn, holdsText } from '../hdf5/library.ts';
+import {
+  arrayOf,
+  attributesOf,
+  type Dataset,
+  datasetIn,
+  type Group,
+  groupIn,
+  holdsText,
+  textsFrom,
+} from '../hdf5/library.ts';
 import type { Reading } from '../reading.ts';
 import { range, readNumbers, readPart, type StoredArray } from '../volume/arrays.ts';
 import { productOf } from '../volume/strides.ts';
@@ -68,7 +77,7 @@ export class Source {
         name: nameFrom(name),
         association,
         components,
-        values: count > 0 ? (dataset.slice([[first, first + count]]) as string[]) : [],
+        values: count > 0 ? textsFrom(dataset.slice([[first, first + count]]), dataset.metadata) : [],
       };
     }
     const column = await this.rows(name, first, count, section, this.reading.job.outline && association !== 'dataset');

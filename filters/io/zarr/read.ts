@@ -49,7 +49,8 @@ export async function readFolder(reading: Reading): Promise<Data> {
   async function visit(path: string, node: typeof top, depth: number): Promise<void> {
     if (node instanceof zarr.Array) {
       const array = arrayOf(reading, node);
-      return void (array && arrays.push(named(path, node, array, !reading.find(`./${path}/zarr.json`))));
+      if (array) arrays.push(named(path, node, array, !reading.find(`./${path}/zarr.json`)));
+      return;
     }
     for (const name of depth < DEEPEST ? reading.members(`./${path}`) : []) {
       const child = path ? `${path}/${name}` : name;
