@@ -37,6 +37,8 @@ export interface Data<G extends Grid = Grid> {
   readonly axisUnits?: Triple<string>;
   /** The patient frame of medical data. */
   readonly frame?: 'LPS' | 'RAS';
+  /** Pieces of one mesh meet at points that are kept apart, because their values differ. No wall stands there. */
+  readonly seams?: boolean;
   /** What the summary must say, such as the field that was used or why the result is empty. */
   readonly notes?: readonly string[];
   /** Every step of the series that this belongs to, ascending, and this one's. */

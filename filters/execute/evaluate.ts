@@ -181,7 +181,7 @@ async function applyFilter(filter: Filter, input: Data, context: FilterContext<P
     try {
       const made = await filter.run(input, { ...context, compute: work });
       hold(made, compute);
-      return { axisUnits: input.axisUnits, ...made };
+      return { axisUnits: input.axisUnits, seams: input.seams, ...made };
     } finally {
       work.release();
     }

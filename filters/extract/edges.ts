@@ -9,6 +9,7 @@ import { type Position, trustedWorklet, uniform } from '../worklet/define.ts';
 import { geometryWorkload, withoutGhosts } from './extract.ts';
 import { segmentsOf } from './listed/segments.ts';
 import { dataOn, hasCellData, pointsAt, type Subset, usedPoints } from './subset.ts';
+import { withoutSeams } from './weld.ts';
 
 const connectAlongAxis = trustedWorklet(
   {
@@ -60,7 +61,7 @@ export const edges = blockFilter({
   workload: (input) => geometryWorkload(isStructured(input.grid) ? 5 : 60)(input),
 
   async run(given, { compute }) {
-    const input = await linearCellsOf(compute, await withoutGhosts(compute, given));
+    const input = await linearCellsOf(compute, await withoutGhosts(compute, await withoutSeams(compute, given)));
     if (isStructured(input.grid))
       return dataOn(compute, input, await gridLines(compute, input as Data<StructuredGrid>));
     const { list, cellIds } = await segmentsOf(compute, input.grid);

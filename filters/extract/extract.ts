@@ -10,6 +10,7 @@ import { extractCells, marked } from './listed/cells.ts';
 import { exteriorOfCells } from './listed/exterior.ts';
 import { DUPLICATE_CELL, isVolume, keepsAll, type Marks, unflagged } from './marks.ts';
 import { dataOn } from './subset.ts';
+import { withoutSeams } from './weld.ts';
 
 export async function cellsMarked(compute: Compute, input: Data<SingleGrid>, marks: Marks): Promise<Data<SingleGrid>> {
   const subset = isVolume(input.grid)
@@ -33,7 +34,8 @@ export async function surfaceMarked(
   const { grid } = input;
   if (grid.kind === 'polydata')
     return (keepsAll(marks) ? input : await cellsMarked(compute, input, marks)) as Data<PolyGrid>;
-  if (hasQuadraticCells(grid)) return surfaceOf(compute, await cellsMarked(compute, input, marks));
+  if (hasQuadraticCells(grid) || (input.seams && grid.kind === 'unstructured'))
+    return surfaceOf(compute, await cellsMarked(compute, input, marks));
   const subset = isVolume(grid)
     ? await extractFromVolume(compute, input as Data<StructuredGrid>, marks, covering)
     : await exteriorOfCells(compute, grid, marks, covering);
@@ -42,7 +44,7 @@ export async function surfaceMarked(
 
 /** Polydata without ghosts is its own surface. */
 export async function surfaceOf(compute: Compute, given: Data<SingleGrid>): Promise<Data<PolyGrid>> {
-  const input = await linearCellsOf(compute, given);
+  const input = await linearCellsOf(compute, await withoutSeams(compute, given));
   const marks = await unflagged(compute, input);
   const covering =
     ghostFlagsOf(input, 'cell') && (await unflagged(compute, input, { cellBits: SKIPPED.cell & ~DUPLICATE_CELL }));

@@ -5,9 +5,10 @@ import { ghostFlagsOf, SKIPPED } from '../data/ghosts.ts';
 import { cellDimensionsOf, type Grid, isStructured, type SingleGrid, type StructuredGrid } from '../data/grids.ts';
 import type { Column } from '../device/column.ts';
 import type { Compute } from '../device/compute.ts';
-import { pack } from '../device/primitives/pack.ts';
+import { leastAtOrAbove, pack } from '../device/primitives/pack.ts';
 import { trustedWorklet } from '../worklet/define.ts';
 import { isFloatType } from '../worklet/element-types.ts';
+import { castLike } from '../worklet/intrinsics.ts';
 import { bitsWhere, type Ids, inside } from './lists.ts';
 
 type Place = 'point' | 'cell';
@@ -80,8 +81,20 @@ export interface Criterion extends Pick<Marks, 'any' | 'invert'> {
 
 export async function inRange(compute: Compute, input: Data<SingleGrid>, criterion: Criterion): Promise<Marks> {
   const { values, place, range, any, invert } = criterion;
-  const atLeast = (value: number) => pack(compute, values, value, { rowLength: rowLengthOf(input.grid, place) });
-  const beyond = range[1] < Infinity ? await atLeast(justAbove(Math.max(range[1], -Number.MAX_VALUE))) : undefined;
+  const rowLength = rowLengthOf(input.grid, place);
+  const atLeast = (value: number) => pack(compute, values, value, { rowLength });
+  function above(value: number): Promise<Ids> {
+    // There are 64-bit integers between such a number and the next.
+    if (!values.type.endsWith('int64') || Math.abs(value) < 2 ** 53 || leastAtOrAbove(values.type, value) !== value)
+      return atLeast(justAbove(Math.max(value, -Number.MAX_VALUE)));
+    return bitsWhere(
+      compute,
+      values.length,
+      (id) => inside(values)[id] > castLike(value, inside(values)[id]),
+      rowLength,
+    );
+  }
+  const beyond = range[1] < Infinity ? await above(range[1]) : undefined;
   const passing = { [place]: await intersect(compute, await atLeast(range[0]), beyond, true) };
   const valid = { ...(await unflagged(compute, input)).valid };
   // Otherwise a NaN fails by itself.

@@ -1,45 +1,25 @@
 'use worklets';
 import type { Data } from '../data/data.ts';
-import type { CellList, Points, PolyGrid, UnstructuredGrid } from '../data/grids.ts';
+import type { CellList, PolyGrid, UnstructuredGrid } from '../data/grids.ts';
 import { cellCountOf, pointCountOf } from '../data/grids.ts';
 import { cellRunsOf, listAt } from '../data/topology.ts';
 import type { Compute } from '../device/compute.ts';
-import { take } from '../device/primitives/copy.ts';
-import { firstWithSameKey, scramble } from '../extract/equal-keys.ts';
 import { cellsMarked, geometryWorkload, withoutGhosts } from '../extract/extract.ts';
 import { idsInGrid, withVertices } from '../extract/listed/cells.ts';
 import { type Ids, indicesWhere, inside, type List, startsFor, storeLists } from '../extract/lists.ts';
 import { dataOn, joinIds, type Subset, usedPoints } from '../extract/subset.ts';
+import { firstAtSamePosition, welded } from '../extract/weld.ts';
 import { parameterKind } from '../graph/parameters.ts';
 import { blockFilter } from '../graph/plugin.ts';
 import { trustedWorklet, uniform } from '../worklet/define.ts';
 import { firstFriends } from './friends.ts';
 import { asSurface } from './polygons.ts';
 
-/** For each point, the first at the same position. Positions that were given in float64 are compared as that. */
-function firstAtSamePosition(compute: Compute, { count, offsets, exact }: Points): Promise<Ids> {
-  const [bits, isWide] = [inside((exact ?? offsets).as('int32')), exact !== undefined];
-  function keyAt(point: number): readonly number[] {
-    // Only the sign tells -0 from 0.
-    const coordinate = (at: number) => {
-      const [low, high] = isWide ? [bits[2 * at], bits[2 * at + 1]] : [0, bits[at]];
-      return [low, ((high << 1) | low) === 0 ? 0 : high];
-    };
-    const words = [...coordinate(3 * point), ...coordinate(3 * point + 1), ...coordinate(3 * point + 2)];
-    let hash = 0;
-    for (const word of words) hash = scramble(hash ^ word);
-    return [hash & 0x3fffffff, ...words];
-  }
-  return firstWithSameKey(compute, { count, keyAt, span: 2 ** 30 });
-}
-
-/** Within a worklet: visits the points that differ from the one before, which in a loop may be the last. */
+/** Within a worklet: visits the points that differ from the one before. A loop does not return to its first. */
 function forEachDistinct({ size, point }: List, isLoop: boolean, visit: (id: number) => void): void {
-  let before = isLoop ? point(size - 1) : -1;
-  for (let at = 0; at < size; at++) {
-    if (point(at) !== before) visit(point(at));
-    before = point(at);
-  }
+  let last = 0;
+  for (let at = 0; at < size; at++) last = isLoop && point(at) === point(0) ? last : at;
+  for (let at = 0; at < size; at++) if (at === 0 || (at <= last && point(at) !== point(at - 1))) visit(point(at));
 }
 
 const storeDistinct = trustedWorklet(
@@ -53,18 +33,18 @@ const storeDistinct = trustedWorklet(
 /** The cells that still have `least` points, without the steps that lead nowhere. */
 async function withoutRepeats(compute: Compute, list: CellList, firsts: Ids, least: number) {
   const isLoop = least === 3;
-  function welded(id: number): List {
+  function pointsOf(id: number): List {
     const { size, point } = listAt(inside(list), id);
     return { size, point: (at) => inside(firsts)[point(at)] };
   }
   function sizeAt(id: number): number {
     let size = 0;
-    forEachDistinct(welded(id), isLoop, () => size++);
+    forEachDistinct(pointsOf(id), isLoop, () => size++);
     return size;
   }
   const kept = await indicesWhere(compute, list.count, (id) => sizeAt(id) >= least);
   const count = kept.length;
-  const cellAt = (at: number) => welded(inside(kept)[at]);
+  const cellAt = (at: number) => pointsOf(inside(kept)[at]);
   if (list.size === least || count === 0) return { kept, cells: await storeLists(compute, count, least, cellAt) };
   const { starts, total } = await startsFor(compute, count, (at) => sizeAt(inside(kept)[at]));
   const connectivity = compute.allocate('uint32', total);
@@ -92,12 +72,7 @@ async function weldSurface(compute: Compute, grid: PolyGrid, firsts: Ids): Promi
 }
 
 async function weldCells(compute: Compute, grid: UnstructuredGrid, firsts: Ids): Promise<Subset> {
-  const welded = async (list: CellList) => ({
-    ...list,
-    connectivity: await take(compute, firsts.as('uint32'), list.connectivity),
-  });
-  const cells = await welded(grid.cells);
-  const polyhedra = grid.polyhedra && { ...grid.polyhedra, faces: await welded(grid.polyhedra.faces) };
+  const { cells, polyhedra } = await welded(compute, grid, firsts);
   const { points, pointIds } = await usedPoints(compute, grid, [cells, polyhedra?.faces]);
   return { grid: { ...grid, points, cells, polyhedra }, pointIds };
 }
@@ -142,6 +117,6 @@ export const clean = blockFilter({
     const removed = [pointCountOf, cellCountOf].map((countOf) => countOf(grid) - countOf(subset.grid));
     const notes =
       grid.points.count > 0 ? [`Points removed: ${removed[0]}. Cells removed: ${removed[1]}.`] : given.notes;
-    return { ...(await dataOn(compute, input, subset)), notes };
+    return { ...(await dataOn(compute, input, subset)), seams: undefined, notes };
   },
 });

@@ -9,10 +9,14 @@ import { extractCells, isKept, withVertices } from '../extract/listed/cells.ts';
 import { fill, indicesWhere, inside } from '../extract/lists.ts';
 import { unflagged } from '../extract/marks.ts';
 import { dataOn } from '../extract/subset.ts';
+import { withoutSeams } from '../extract/weld.ts';
 import { datasetFilter } from '../graph/plugin.ts';
 import { asOneGrid } from './merge.ts';
 import { idField, rankBySize } from './regions.ts';
 import { rootsAfter, type Sets } from './union-find.ts';
+
+const asOneMesh = async (compute: Compute, input: Data): Promise<Data<SingleGrid>> =>
+  withVertices(compute, await withoutSeams(compute, await asOneGrid(compute, input)));
 
 async function regionsOf(compute: Compute, input: Data<SingleGrid>) {
   const marks = await unflagged(compute, input, { inRows: false });
@@ -54,7 +58,7 @@ export const connectivity = datasetFilter({
   workload: geometryWorkload(20),
 
   async run(given, { compute }) {
-    const input = await withVertices(compute, await asOneGrid(compute, given));
+    const input = await asOneMesh(compute, given);
     const { ofPoints, ofCells, sizes } = await regionsOf(compute, input);
     const fields = withFields(
       input.fields,
@@ -85,7 +89,7 @@ export const largestRegion = datasetFilter({
   workload: geometryWorkload(30),
 
   async run(given, { compute }) {
-    const input = await withVertices(compute, await asOneGrid(compute, given));
+    const input = await asOneMesh(compute, given);
     const { ofPoints, ofCells, sizes } = await regionsOf(compute, input);
     compute.drop(ofPoints);
     const subset = await extractCells(compute, input.grid, ({ first, count }) =>
