@@ -38,7 +38,6 @@ async function moveSlider(moves: number): Promise<Move[]> {
     view.querySelector('canvas')!.getContext('2d')!.getImageData(0, 0, 1, 1);
     const caption = view.querySelector('.isoflux-caption')!.textContent;
     results.push({ geometry: handed - start, drawing: performance.now() - handed, caption });
-    await new Promise((resolve) => window.setTimeout(resolve, 50));
   }
   return results;
 }

@@ -23,7 +23,7 @@ const representations = {
   points: Representation.POINTS,
 };
 
-export const dataArray = (name: string, values: Float32Array | Uint8Array, numberOfComponents = 1) =>
+export const dataArray = (name: string, values: Float32Array | Uint8Array | Int8Array, numberOfComponents = 1) =>
   vtkDataArray.newInstance({ name, values, numberOfComponents });
 
 export function meshProp(mesh: Mesh, appearance: Appearance, layerIndex: number): Prop & { actor: vtkActor } {

@@ -30,6 +30,7 @@ export class OutputView {
   #arrays: Arrays = new Map();
   readonly #pieces = new Map<number, Uint8Array[]>();
   #revision: number | undefined;
+  /** Set while there are changes to save. */
   #saveTimer: number | undefined;
 
   constructor(node: HTMLElement, model: IRenderMime.IMimeModel, session?: ISessionContext) {
@@ -41,7 +42,11 @@ export class OutputView {
     this.#id = saved.id;
     this.#revision = typeof png === 'string' ? saved.revision : undefined;
     this.#panel = new Panel((understood && saved.adjustments) || {}, {
-      send: (message) => this.#link?.send(message),
+      send: (message) => {
+        // A picture taken now would hold up the frame that is about to replace it.
+        if (message.type === 'set') clearTimeout(this.#saveTimer);
+        this.#link?.send(message);
+      },
       adjusted: () => this.#saveSoon(),
     });
     if (typeof png === 'string') Object.assign(this.#picture, { src: PNG_URL + png, hidden: false });
@@ -108,7 +113,7 @@ export class OutputView {
     this.#node.dispatchEvent(new Event('isoflux:geometry', { bubbles: true }));
     this.#attempt(() => this.#draw());
     // Merely reconnecting must not mark the notebook as changed.
-    if (frame.revision !== this.#revision) this.#saveSoon();
+    if (frame.revision !== this.#revision || this.#saveTimer !== undefined) this.#saveSoon();
     this.#revision = frame.revision;
     this.#node.dataset.revision = String(frame.revision);
     this.#node.dispatchEvent(new Event('isoflux:drawn', { bubbles: true }));
@@ -144,6 +149,7 @@ export class OutputView {
 
   /** Writes into the output what a reader without the kernel will see. */
   async #save(): Promise<void> {
+    this.#saveTimer = undefined;
     const { scene, adjustments, controls } = this.#panel;
     const picture = scene!.layers.length > 0 ? await this.#panel.snapshot(SAVED_WIDTH) : undefined;
     const png = picture?.toDataURL().slice(PNG_URL.length);

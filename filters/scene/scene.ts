@@ -15,7 +15,8 @@ export interface Mesh {
   /** Positions are relative to this, so that float32 keeps the shape of something far from zero. */
   origin: Triple;
   positions: Float32Array;
-  normals?: Float32Array;
+  /** Of length 127. */
+  normals?: Int8Array;
   /** Point ids: one, two and three to a cell. Cells are numbered in this order, and polygons come last. */
   vertices?: Uint32Array;
   lines?: Uint32Array;

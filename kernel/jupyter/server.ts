@@ -90,7 +90,8 @@ export class Server {
 
   async #answer(request: Message, respond: Respond): Promise<void> {
     const type = request.header.msg_type;
-    this.#status('busy', request);
+    // A drag sends many messages, and each would make the notebook's indicator flicker.
+    if (type !== 'comm_msg') this.#status('busy', request);
     const reply = await this.#reply(type, request.content).catch(errorReply);
     if (type.endsWith('_request')) respond({ status: 'ok', ...reply });
     this.#status('idle', request);

@@ -67,8 +67,8 @@ function cluster(positions: Float32Array, size: number): { clusters: Uint32Array
   return { clusters, kept };
 }
 
-function gather(values: Float32Array, ids: number[], size: number): Float32Array {
-  const gathered = new Float32Array(size * ids.length);
+function gather<A extends Float32Array | Int8Array>(values: A, ids: number[], size: number): A {
+  const gathered = new (values.constructor as new (length: number) => A)(size * ids.length);
   for (let at = 0; at < gathered.length; at++) gathered[at] = values[size * ids[Math.floor(at / size)] + (at % size)];
   return gathered;
 }

@@ -27,7 +27,7 @@ export async function meshOf({ grid, fields }: Data<PolyGrid>, pointsOnly: boole
     (field) => field.role === 'normals' && field.association === 'point' && field.components === 3,
   );
   if (normals?.column.type.startsWith('float'))
-    mesh.normals = new Float32Array((await normals.column.read()) as Float32Array);
+    mesh.normals = packNormals((await normals.column.read()) as Float32Array);
 
   const firstLine = grid.vertices?.count ?? 0;
   const firstPolygon = firstLine + (grid.lines?.count ?? 0);
@@ -48,6 +48,22 @@ export async function meshOf({ grid, fields }: Data<PolyGrid>, pointsOnly: boole
     },
     cellIds: () => join([vertices, lines, triangles, strips, polygons].map((pieces) => pieces.owners()))!,
   };
+}
+
+/** A byte for each component is within half a degree, and a quarter of the size. */
+function packNormals(normals: Float32Array): Int8Array {
+  const packed = new Int8Array(normals.length);
+  for (let at = 0; at < normals.length; at += 3) {
+    const x = normals[at];
+    const y = normals[at + 1];
+    const z = normals[at + 2];
+    const scale = 127 / Math.sqrt(x * x + y * y + z * z);
+    // Rounds, without the cost of Math.round.
+    packed[at] = ((x * scale + 256.5) | 0) - 256;
+    packed[at + 1] = ((y * scale + 256.5) | 0) - 256;
+    packed[at + 2] = ((z * scale + 256.5) | 0) - 256;
+  }
+  return packed;
 }
 
 const NONE: Pieces = { ids: undefined, owners: () => new Uint32Array() };

@@ -4,7 +4,7 @@ import type { Scene } from '../../filters/scene/scene.ts';
 import { fromBase64, toBase64 } from './base64.ts';
 import type { StoredScene } from './view.ts';
 
-export type SceneArray = Float32Array | Float64Array | Uint32Array | Uint8Array;
+export type SceneArray = Float32Array | Float64Array | Uint32Array | Uint8Array | Int8Array;
 export type Arrays = Map<number, SceneArray>;
 
 const ids = new WeakMap<object, number>();
@@ -35,21 +35,54 @@ export function unpack(json: string, available: Arrays): { scene: Scene; arrays:
   return { scene, arrays };
 }
 
-export const encodeArray = (values: SceneArray): Uint8Array => tableToIPC(makeTable({ values }));
+/** Point ids mostly lie near the one before, so they go as 16-bit steps where all fit. The first id is the column's name. */
+export function encodeArray(values: SceneArray): Uint8Array {
+  const steps = values instanceof Uint32Array && values.length > 0 && stepsOf(values);
+  return tableToIPC(steps ? makeTable({ [values[0]]: steps }) : makeTable({ values }));
+}
+
+function stepsOf(ids: Uint32Array): Int16Array | undefined {
+  const steps = new Int16Array(ids.length);
+  for (let at = 1; at < ids.length; at++) {
+    const step = ids[at] - ids[at - 1];
+    if (step < -32768 || step > 32767) return undefined;
+    steps[at] = step;
+  }
+  return steps;
+}
 
 /** Joins the pieces of one array. */
 export function decodeArray(pieces: Uint8Array[]): SceneArray {
-  const [first, ...rest] = pieces.map((piece) => tableFromIPC(piece).getChildAt(0)!);
-  return first.concat(...rest).toArray() as SceneArray;
+  const parts = pieces.map((piece) => {
+    const table = tableFromIPC(piece);
+    return { name: table.schema.fields[0].name, values: table.getChildAt(0)!.toArray() as SceneArray | Int16Array };
+  });
+  const [{ values: first }] = parts;
+  if (parts.length === 1 && !(first instanceof Int16Array)) return first;
+  const Type = first instanceof Int16Array ? Uint32Array : (first.constructor as Uint32ArrayConstructor);
+  const joined = new Type(parts.reduce((length, { values }) => length + values.length, 0));
+  let start = 0;
+  for (const { name, values } of parts) {
+    if (values instanceof Int16Array) walk(Number(name), values, joined.subarray(start));
+    else joined.set(values, start);
+    start += values.length;
+  }
+  return joined;
+}
+
+function walk(id: number, steps: Int16Array, ids: Uint32Array): void {
+  for (let at = 0; at < steps.length; at++) ids[at] = id += steps[at];
 }
 
 /** The scene as text, if that fits in `budget` characters. */
 export function storeScene(scene: Scene, budget = Infinity): StoredScene | undefined {
   const { json, arrays } = pack(scene);
-  const ARROW_HEADER = 400;
-  const bytes = [...arrays.values()].reduce((sum, array) => sum + array.byteLength + ARROW_HEADER, 0);
-  if (2 * json.length + (bytes * 4) / 3 > budget) return undefined;
-  return { json, arrays: [...arrays].map(([id, array]) => [id, toBase64(encodeArray(array))]) };
+  // Encoding at best halves an array, so this spares the work on a scene that is far too large.
+  if ([...arrays.values()].reduce((sum, array) => sum + array.byteLength, 0) / 2 > budget) return undefined;
+  const encoded = [...arrays].map(([id, array]) => [id, encodeArray(array)] as const);
+  const INDENTATION = 100;
+  const size = encoded.reduce((sum, [, bytes]) => sum + (bytes.length * 4) / 3 + INDENTATION, 2 * json.length);
+  return size > budget ? undefined : { json, arrays: encoded.map(([id, bytes]) => [id, toBase64(bytes)]) };
 }
 
 export function restoreScene({ json, arrays }: StoredScene): Scene {

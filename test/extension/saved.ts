@@ -28,8 +28,8 @@ describe('a saved notebook', () => {
   beforeAll(async () => {
     const notebook = await lab.open('saved.ipynb', [
       `await view(${halves().replace('side', JSON.stringify(ATTACK))}, { opacity: slider(0, 1, { value: 1 }) }).save('page.html')`,
-      'view(tangle({ size: 100 }).contour(0.5))',
-      'view(tangle({ size: 62 }).contour(0.5))',
+      'view(tangle({ size: 110 }).contour(0.5))',
+      'view(tangle({ size: 80 }).contour(0.5))',
     ]);
     await notebook.runAll();
     saved = await notebook.save();

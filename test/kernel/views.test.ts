@@ -1,7 +1,7 @@
 // What a view sends, as a page would see it.
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { decodeArray, unpack } from '../../kernel/wire/arrays.ts';
+import { decodeArray, encodeArray, unpack } from '../../kernel/wire/arrays.ts';
 import { VIEW_COMM_TARGET, VIEW_MIME_TYPE } from '../../kernel/wire/view.ts';
 import { temporaryFolder } from '../support/index.ts';
 import { startKernel } from '../support/kernel.ts';
@@ -49,10 +49,35 @@ async function watch(code) {
   return [page, await page.frame()];
 }
 
+test('arrays survive the wire, in pieces that are encoded differently', () => {
+  const lists = [
+    [[]],
+    [[7]],
+    [
+      [2 ** 32 - 1, 2 ** 32 - 32769],
+      [0, 32767, 0],
+      [0, 32768],
+      [32769, 0],
+    ],
+    [
+      [0, 1e6],
+      [5, 4],
+    ],
+  ];
+  for (const pieces of lists) {
+    for (const Type of [Uint32Array, Float64Array, Int8Array]) {
+      const decoded = decodeArray(pieces.map((piece) => encodeArray(Type.from(piece))));
+      expect(decoded).toEqual(Type.from(pieces.flat()));
+    }
+  }
+});
+
 test('the mesh is the dataset', async () => {
   const [, { mesh }] = await watch('const small = await tangle({ size: 9 }).contour(1); view(small)');
   expect(mesh.positions.join()).toBe((await kernel.run('console.log((await small.points()).join())')).printed.trim());
-  expect(String(mesh.triangles.length / 3)).toBe(await kernel.value('small.cellCount'));
+  expect(mesh.triangles.join()).toBe(
+    (await kernel.run('console.log((await small.cells()).connectivity.join())')).printed.trim(),
+  );
 });
 
 test('only the arrays that changed are sent again', async () => {
