@@ -25,6 +25,10 @@ export class Commands {
     device.addEventListener('uncapturederror', ({ error }) => (this.failure ??= `The GPU failed: ${error.message}`));
   }
 
+  get isIdle(): boolean {
+    return this.#completed === this.#submitted;
+  }
+
   assertWorking(): void {
     if (this.failure) throw new GpuError(this.failure);
   }

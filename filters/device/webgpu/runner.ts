@@ -17,6 +17,7 @@ interface Compiled {
 }
 
 const MAX_GROUPS_PER_AXIS = 65535;
+const WORTH_STARTING = 1024;
 
 export const storagesOf = ({ columns }: Launch): Storage[] => [...new Set(columns.map(({ storage }) => storage))];
 
@@ -66,6 +67,8 @@ export class Runner {
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, commands.device.createBindGroup({ layout, entries }));
     pass.dispatchWorkgroups(Math.ceil(groups / rows), rows);
+    // A GPU that has nothing to do can work on this while the next commands are put together.
+    if (groups >= WORTH_STARTING && commands.isIdle) commands.submit();
   }
 
   #compile<K extends Kernel>(
