@@ -12,7 +12,7 @@ import { offsetIn, type Tally, tally } from '../device/primitives/tally.ts';
 import { trustedWorklet, uniform } from '../worklet/define.ts';
 import { atomicMax, constant, i32 } from '../worklet/intrinsics.ts';
 import { clipEars } from './ears.ts';
-import { centreOf, emitCone, forEachFace, fromLowestId, type Polyhedra } from './polyhedra.ts';
+import { centreOf, emitCones, forEachFace, fromLowestId, type Polyhedra } from './polyhedra.ts';
 import { linearCellsOf } from './quadratic.ts';
 import { allocatePieces, PIECES, rebuilt, SECTION, writePieces } from './rebuild.ts';
 
@@ -58,9 +58,6 @@ const count = trustedWorklet(
   },
 );
 
-/** The cones of a polyhedron fill it once if they fill the sphere around its centre once. This allows 10% more. */
-const MOST_SOLID_ANGLE = 4.4 * Math.PI;
-
 const write = trustedWorklet(
   {
     run: uniform<CellRun>(),
@@ -82,19 +79,14 @@ const write = trustedWorklet(
       const pieceSize = pieceSizeOf(cell.type);
       if (polyhedra && cell.type === polyhedron) {
         const centre = offsetIn(counts, constant(SECTION.centres), id);
-        const apex = { id: firstCentre + centre, position: centreOf(cell, positions) };
-        let angle = 0;
-        forEachFace(polyhedra, id, (face) => {
-          const { size, point } = face;
-          if (size === 4) angle += emitCone(emit, positions, apex, [point(0), point(1), point(2), point(3)]);
-          else {
-            clipEars(fromLowestId(face), positions, spare, start, (a, b, c) => {
-              angle += emitCone(emit, positions, apex, [a, b, c, -1]);
-            });
-          }
-        });
+        const forEachBase = (visit: (base: readonly number[]) => void) =>
+          forEachFace(polyhedra, id, (face) => {
+            if (face.size === 4) visit([face.point(0), face.point(1), face.point(2), face.point(3)]);
+            else clipEars(fromLowestId(face), positions, spare, start, (a, b, c) => visit([a, b, c, -1]));
+          });
+        const cones = { apex: firstCentre + centre, centre: centreOf(cell, positions), positions, forEachBase };
         atomicMax(owners, centre, id);
-        if (angle > MOST_SOLID_ANGLE) atomicMax(owners, owners.length - 1, id + 1);
+        if (!emitCones(emit, cones)) atomicMax(owners, owners.length - 1, id + 1);
       } else if (cell.type === polygon) {
         if (spare) clipEars(cell, positions, spare, start, (a, b, c) => emit(triangle, 3, (at) => [a, b, c][at]));
       } else if (pieceSize > 0) {

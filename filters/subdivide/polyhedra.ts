@@ -5,7 +5,7 @@ import type { UnstructuredGrid } from '../data/grids.ts';
 import { listAt } from '../data/topology.ts';
 import type { Inside, Values } from '../worklet/define.ts';
 import { f32, i32 } from '../worklet/intrinsics.ts';
-import { add, multiply, subtract, vec3 } from '../worklet/lanes.ts';
+import { add, multiply, subtract, type Vec3, vec3 } from '../worklet/lanes.ts';
 import { cross, dot, loadVec3, magnitude } from '../worklet/vectors.ts';
 import type { Loop } from './ears.ts';
 import type { Emit } from './rebuild.ts';
@@ -32,24 +32,42 @@ export function centreOf({ size, point }: Loop, positions: Readonly<Values>) {
   return add(origin, multiply(sum, 1 / f32(size)));
 }
 
-export interface Apex {
-  readonly id: number;
-  readonly position: ReturnType<typeof centreOf>;
+const SPHERE = 4 * Math.PI;
+
+/** A triangle's solid angle from `eye`, positive if it is anticlockwise from there, and whether `eye` is on it. */
+function viewOf(positions: Readonly<Values>, eye: Vec3, a: number, b: number, c: number) {
+  const ray = (id: number) => subtract(eye, loadVec3(positions, id));
+  const unit = (id: number) => multiply(ray(id), 1 / Math.max(magnitude(ray(id)), 1e-30));
+  const [p, q, r] = [unit(a), unit(b), unit(c)];
+  const [rise, run] = [dot(p, cross(q, r)), 1 + dot(p, q) + dot(q, r) + dot(r, p)];
+  const touches = Math.abs(rise) < 1e-5 && run < 1e-5;
+  return { angle: touches ? 0 : 2 * Math.atan2(rise, run), touches };
 }
 
-/** Emits an upright cone on a base of 3 corners, where `d` is negative, or of 4. It gives the apex's solid angle. */
-export function emitCone(emit: Emit, positions: Readonly<Values>, apex: Apex, base: readonly number[]): number {
-  const angleOf = (i: number, j: number, k: number) => {
-    const ray = (id: number) => subtract(apex.position, loadVec3(positions, id));
-    const unit = (id: number) => multiply(ray(id), 1 / Math.max(magnitude(ray(id)), 1e-30));
-    const [p, q, r] = [unit(i), unit(j), unit(k)];
-    return 2 * Math.atan2(dot(p, cross(q, r)), 1 + dot(p, q) + dot(q, r) + dot(r, p));
-  };
-  const [a, b, c, d] = base;
-  const corners = 3 + i32(d >= 0);
-  const angle = angleOf(a, b, c) + (d < 0 ? 0 : angleOf(a, c, d));
-  emit(d < 0 ? CellType.tetrahedron : CellType.pyramid, corners + 1, (corner) =>
-    corner === corners ? apex.id : base[angle < 0 ? corners - 1 - corner : corner],
-  );
-  return Math.abs(angle);
+interface Cones {
+  readonly apex: number;
+  readonly centre: Vec3;
+  readonly positions: Readonly<Values>;
+  /** Calls back with each base: four corners, or three and -1. */
+  readonly forEachBase: (visit: (base: readonly number[]) => void) => void;
+}
+
+/**
+ * Emits an upright cone on each base, and tells whether they fill the cell. They do if they cover the sphere around
+ * the centre once, give or take a tenth, or less of it where the centre is on a face.
+ */
+export function emitCones(emit: Emit, { apex, centre, positions, forEachBase }: Cones): boolean {
+  let [covered, touched] = [f32(0), 0];
+  forEachBase((base) => {
+    const [a, b, c, d] = base;
+    const first = viewOf(positions, centre, a, b, c);
+    const second = d < 0 ? { angle: f32(0), touches: false } : viewOf(positions, centre, a, c, d);
+    const [angle, corners] = [first.angle + second.angle, 3 + i32(d >= 0)];
+    emit(d < 0 ? CellType.tetrahedron : CellType.pyramid, corners + 1, (corner) =>
+      corner === corners ? apex : base[angle < 0 ? corners - 1 - corner : corner],
+    );
+    covered += Math.abs(angle);
+    touched |= i32(first.touches || second.touches);
+  });
+  return covered < 1.1 * SPHERE && (touched !== 0 || covered > 0.9 * SPHERE);
 }
