@@ -12,9 +12,12 @@ const IDLE_MILLISECONDS = 3000;
 export interface Range extends GPUBufferBinding {
   readonly offset: number;
   readonly size: number;
+  /** The same for the same bytes. */
+  readonly name: string;
 }
 
 interface Arena {
+  readonly id: number;
   readonly size: number;
   readonly gaps: Gaps;
 }
@@ -25,6 +28,7 @@ export class Arenas {
   readonly largest: number;
   readonly #commands: Commands;
   readonly #arenas = new Map<GPUBuffer, Arena>();
+  #nextId = 0;
   #idleTimer?: ReturnType<typeof setTimeout>;
 
   constructor(commands: Commands) {
@@ -39,11 +43,11 @@ export class Arenas {
 
   async allocate(byteLength: number): Promise<Range> {
     const size = Math.max(Math.ceil(byteLength / ALIGNMENT), 1) * ALIGNMENT;
-    for (const [buffer, { gaps }] of this.#arenas) {
+    for (const [buffer, { id, gaps }] of this.#arenas) {
       const offset = gaps.take(size);
       if (offset === undefined) continue;
       this.bytesInUse += size;
-      return { buffer, offset, size };
+      return { buffer, offset, size, name: `${id} ${offset} ${size}` };
     }
     const roomy = Math.min(Math.max(4 * size, this.bytesReserved, SMALLEST), this.largest);
     if (!(await this.#add(roomy))) {
@@ -71,7 +75,7 @@ export class Arenas {
     if (!buffer) return false;
     const gaps = new Gaps();
     gaps.add(0, size);
-    this.#arenas.set(buffer, { size, gaps });
+    this.#arenas.set(buffer, { id: this.#nextId++, size, gaps });
     return true;
   }
 

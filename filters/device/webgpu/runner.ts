@@ -1,6 +1,7 @@
 // Compiles kernels for the way that their columns are bound, and dispatches them.
 import { byteSizeOf } from '../../worklet/element-types.ts';
 import type { Kernel } from '../../worklet/ir.ts';
+import { RecentlyUsed } from '../../worklet/recently-used.ts';
 import { WorkletError } from '../../worklet/source.ts';
 import { Frame, parameterWords, WORKGROUP_SIZE } from '../../worklet/wgsl/frame.ts';
 import { GpuError, itemCount, type Launch } from '../device.ts';
@@ -14,6 +15,8 @@ export type Generate<K extends Kernel> = (frame: Frame, kernel: K) => string;
 interface Compiled {
   readonly pipeline: GPUComputePipeline;
   readonly layout: GPUBindGroupLayout;
+  /** Making one is most of what a dispatch costs the host, and scratch tends to be where it was last time. */
+  readonly bindGroups: RecentlyUsed<string, GPUBindGroup>;
 }
 
 const MAX_GROUPS_PER_AXIS = 65535;
@@ -50,22 +53,27 @@ export class Runner {
     const { kernel, columns } = launch;
     commands.assertWorking();
     const storages = storagesOf(launch);
-    const { pipeline, layout } = await this.#compile(launch, generate, storages);
+    const { pipeline, layout, bindGroups } = await this.#compile(launch, generate, storages);
     storages.push(...outputs);
     for (const storage of storages) await this.#memory.makeCurrent(storage);
     for (const { id, written } of kernel.arrays) if (written) columns[id].storage.willWrite('gpu');
     for (const storage of outputs) storage.willWrite('gpu');
 
-    const resources = [
-      commands.parameters(4 * parameterWords(kernel), (view, offset) => writeParameters(launch, view, offset)),
-      ...storages.flatMap(({ gpu }) => (gpu as Resident).pages.map(({ range }) => range)),
-    ];
-    const entries = resources.map((resource, binding) => ({ binding, resource }));
+    const parameters = commands.parameters(4 * parameterWords(kernel), (view, offset) =>
+      writeParameters(launch, view, offset),
+    );
+    const ranges = storages.flatMap(({ gpu }) => (gpu as Resident).pages.map(({ range }) => range));
+    const bindGroup = bindGroups.obtain(`${parameters.offset} ${ranges.map(({ name }) => name).join()}`, () =>
+      commands.device.createBindGroup({
+        layout,
+        entries: [parameters, ...ranges].map((resource, binding) => ({ binding, resource })),
+      }),
+    );
     const groups = Math.ceil(itemCount(launch.shape) / WORKGROUP_SIZE);
     const rows = Math.ceil(groups / MAX_GROUPS_PER_AXIS);
     const pass = commands.pass();
     pass.setPipeline(pipeline);
-    pass.setBindGroup(0, commands.device.createBindGroup({ layout, entries }));
+    pass.setBindGroup(0, bindGroup);
     pass.dispatchWorkgroups(Math.ceil(groups / rows), rows);
     // A GPU that has nothing to do can work on this while the next commands are put together.
     if (groups >= WORTH_STARTING && commands.isIdle) commands.submit();
@@ -97,7 +105,7 @@ async function createPipeline(device: GPUDevice, code: string): Promise<Compiled
     const rejected = await device.popErrorScope();
     if (rejected) throw new Error(rejected.message);
     const pipeline = await device.createComputePipelineAsync({ layout: 'auto', compute: { module } });
-    return { pipeline, layout: pipeline.getBindGroupLayout(0) };
+    return { pipeline, layout: pipeline.getBindGroupLayout(0), bindGroups: new RecentlyUsed(16) };
   } catch (error) {
     throw new GpuError(`The GPU could not compile a worklet: ${(error as Error).message}`);
   }
