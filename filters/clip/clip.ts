@@ -1,8 +1,19 @@
 import { whyEmpty } from '../contour/contour.ts';
 import { needsOf } from '../contour/cut.ts';
 import { depthsIn } from '../contour/depth.ts';
-import { describeBounds, describeKnife, directionParameter, type Implicit, knivesOf } from '../contour/implicit.ts';
-import { needsBounds, parseImplicit, partsIn, shapeParameters, SHAPES, type ShapeValues } from '../contour/implicit.ts';
+import {
+  describeBounds,
+  describeKnife,
+  directionParameter,
+  type Implicit,
+  knivesOf,
+  needsBounds,
+  parseImplicit,
+  partsIn,
+  shapeParameters,
+  SHAPES,
+  type ShapeValues,
+} from '../contour/implicit.ts';
 import { ranksOf } from '../contour/marching-cubes/classify.ts';
 import { counted, shareVertices } from '../contour/marching-cubes/edges.ts';
 import { ROW } from '../contour/marching-cubes/recipes.ts';

@@ -77,7 +77,7 @@ async function groupOf(compute: Compute, map: LabelMap, { handedness, ...source 
   const { run, table } = source;
   const { starts, total } = await startsFor(compute, cells.length, (item) => {
     let count = 0;
-    forEachCase(inside(map), inside(run), inside(cells)[item], () => void count++);
+    forEachCase(inside(map), inside(run), inside(cells)[item], () => count++);
     return count;
   });
   const [ids, rows] = [compute.allocate('int32', total), compute.allocate('int32', total)];

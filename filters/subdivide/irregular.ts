@@ -2,8 +2,14 @@
 // Cells with any number of points, as cells of the fixed shapes that case tables exist for.
 import { CellType, cellSizeOf, cellTypeName } from '../data/cell-types.ts';
 import type { Data } from '../data/data.ts';
-import { cellCountOf, isStructured, type PolyGrid, type SingleGrid } from '../data/grids.ts';
-import type { StructuredGrid, UnstructuredGrid } from '../data/grids.ts';
+import {
+  cellCountOf,
+  isStructured,
+  type PolyGrid,
+  type SingleGrid,
+  type StructuredGrid,
+  type UnstructuredGrid,
+} from '../data/grids.ts';
 import { shapes } from '../data/shapes.ts';
 import { cellAt, type CellRun, cellRunsOf } from '../data/topology.ts';
 import type { Column } from '../device/column.ts';

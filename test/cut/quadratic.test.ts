@@ -35,7 +35,9 @@ describe('subdivideQuadratic', () => {
     for (const [at, [xyz, ids, size]] of blocks.entries()) {
       for (const [k, id] of ids.entries()) {
         connectivity.push(id + points.length / 3);
-        if (k % size === size - 1) (offsets.push(connectivity.length), types.push(TYPES[at]));
+        if (k % size < size - 1) continue;
+        offsets.push(connectivity.length);
+        types.push(TYPES[at]);
       }
       points.push(...xyz.map((value, k) => value + (k % 3 === 2 ? 3 * at : 0)));
     }

@@ -59,7 +59,9 @@ describe('beside VTK', () => {
         grid.clip(plane),
       ];
       for (const [job, pipeline] of jobs.entries()) {
-        const [result, [points, cells, measure]] = [await pipeline, expected[at][job]];
+        // VTK's clipped polyhedra measure 0.8% more than the same cells as hexahedra, whose plane clip is exact.
+        const row = name === 'polyhedra.vtu' && job > 1 ? Object.keys(grids).indexOf('hexahedra.vtu') : at;
+        const [result, [points, cells, measure]] = [await pipeline, expected[row][job]];
         expect.soft((await measureOf(result)) / measure, `${name}, job ${job}`).toBeCloseTo(1, 2);
         // How polygons, polyhedra and clipped cells are cut up is free.
         if (job < 2 && !/sheet|polyhedra/.test(name))

@@ -9,8 +9,20 @@ import { datasetFilter } from '../../graph/plugin.ts';
 import { type SimpleGrid, simpleCellsOf } from '../../subdivide/irregular.ts';
 import { type Cut, needsOf, surfaceOf } from '../cut.ts';
 import { depthsIn } from '../depth.ts';
-import { along, describeBounds, describeKnife, directionsParameter, type Implicit, type Knife } from '../implicit.ts';
-import { knivesOf, needsBounds, parseImplicit, shapeParameters, SHAPES, type ShapeValues } from '../implicit.ts';
+import {
+  along,
+  describeBounds,
+  describeKnife,
+  directionsParameter,
+  type Implicit,
+  type Knife,
+  knivesOf,
+  needsBounds,
+  parseImplicit,
+  shapeParameters,
+  SHAPES,
+  type ShapeValues,
+} from '../implicit.ts';
 import { cutsAt } from '../methods.ts';
 import { withoutSkippedCells } from './ghosts.ts';
 import { cutByPlane } from './plane.ts';
