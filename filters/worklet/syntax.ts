@@ -8,15 +8,29 @@ import type {
 
 export type FunctionNode = ArrowFunctionExpression | FunctionExpression | FunctionDeclaration | ObjectMethod;
 
-const TYPE_KEYS = new Set(['typeAnnotation', 'returnType', 'typeParameters', 'typeArguments']);
+const SKIPPED_KEYS = new Set([
+  'comments',
+  'leadingComments',
+  'innerComments',
+  'trailingComments',
+  'typeAnnotation',
+  'returnType',
+  'typeParameters',
+  'typeArguments',
+]);
 
 const isNode = (value: unknown): value is Node => typeof (value as Node | null)?.type === 'string';
 
 /** The children that exist at run time: types and comments are left out. */
 export function childrenOf(node: Node): Node[] {
-  return Object.entries(node).flatMap(([key, value]: [string, unknown]) =>
-    TYPE_KEYS.has(key) || key.endsWith('omments') ? [] : [value].flat().filter(isNode),
-  );
+  const children: Node[] = [];
+  for (const key of Object.keys(node)) {
+    const value: unknown = node[key as keyof Node];
+    if (typeof value !== 'object' || SKIPPED_KEYS.has(key)) continue;
+    if (isNode(value)) children.push(value);
+    else if (Array.isArray(value)) for (const item of value) if (isNode(item)) children.push(item);
+  }
+  return children;
 }
 
 function boundNames(pattern: Node | null): string[] {
@@ -35,21 +49,30 @@ function declaredNames(node: Node): string[] {
 }
 
 /** The names that `node` uses and does not declare. */
-export function freeNames(node: Node): Set<string> {
-  if (node.type === 'Identifier') return new Set([node.name]);
-  if (node.type === 'TSTypeAliasDeclaration' || node.type === 'TSInterfaceDeclaration') return new Set();
-  const notVariables = new Set<unknown>();
-  if ('property' in node && !('computed' in node && node.computed)) notVariables.add(node.property);
-  if ('key' in node && !('computed' in node && node.computed)) notVariables.add(node.key);
-  if ('label' in node) notVariables.add(node.label);
-  if ('meta' in node) notVariables.add(node.meta);
-  if (node.type === 'PrivateName' || node.type === 'FunctionExpression') notVariables.add(node.id);
+export function freeNames(node: Node, into = new Set<string>()): Set<string> {
+  if (node.type === 'Identifier') return into.add(node.name);
+  if (node.type === 'TSTypeAliasDeclaration' || node.type === 'TSInterfaceDeclaration') return into;
+  const {
+    property,
+    key,
+    computed,
+    label,
+    meta,
+    id,
+    params = [],
+  } = node as Partial<Record<'property' | 'key' | 'label' | 'meta' | 'id', Node>> & {
+    computed?: boolean;
+    params?: Node[];
+  };
+  const hasOwnName = node.type === 'PrivateName' || node.type === 'FunctionExpression';
+  const notVariables = [!computed && (property ?? key), label, meta, hasOwnName && id];
 
-  const children = childrenOf(node).filter((child) => !notVariables.has(child));
-  const names = new Set(children.flatMap((child) => [...freeNames(child)]));
-  const parameters = 'params' in node ? (node.params as Node[]).flatMap(boundNames) : [];
-  for (const name of [...parameters, ...children.flatMap(declaredNames)]) names.delete(name);
-  return names;
+  const children = childrenOf(node).filter((child) => !notVariables.includes(child));
+  const declared = [...params.flatMap(boundNames), ...children.flatMap(declaredNames)];
+  const used = declared.length > 0 ? new Set<string>() : into;
+  for (const child of children) freeNames(child, used);
+  if (used !== into) for (const name of used) if (!declared.includes(name)) into.add(name);
+  return into;
 }
 
 const assignedCache = new WeakMap<Node, Set<string>>();
@@ -58,9 +81,14 @@ const assignedCache = new WeakMap<Node, Set<string>>();
 export function assignedNames(node: Node): Set<string> {
   let names = assignedCache.get(node);
   if (!names) {
-    names = new Set(childrenOf(node).flatMap((child) => [...assignedNames(child)]));
-    if (node.type === 'AssignmentExpression') for (const name of boundNames(node.left)) names.add(name);
-    if (node.type === 'UpdateExpression') for (const name of boundNames(node.argument)) names.add(name);
+    names = new Set();
+    for (const pending = [node]; pending.length > 0;) {
+      const next = pending.pop()!;
+      const target =
+        next.type === 'AssignmentExpression' ? next.left : next.type === 'UpdateExpression' ? next.argument : null;
+      for (const name of boundNames(target)) names.add(name);
+      pending.push(...childrenOf(next));
+    }
     assignedCache.set(node, names);
   }
   return names;

@@ -1,5 +1,5 @@
 import { parse } from '@babel/parser';
-import type { Node } from '@babel/types';
+import type { Node, ObjectMethod } from '@babel/types';
 import MagicString, { type SourceMap } from 'magic-string';
 import { childrenOf, freeNames, type FunctionNode } from './syntax.ts';
 
@@ -36,7 +36,11 @@ export function attachWorkletSources(code: string, file: string): { code: string
 
   function describe(node: FunctionNode, name: string): string {
     const { line, column } = node.loc!.start;
-    const source = JSON.stringify(`${file}:${line}:${column}\n${code.slice(node.start!, node.end!)}`);
+    const text =
+      node.type === 'ObjectMethod'
+        ? `function ${code.slice(node.key.end!, node.end!)}`
+        : code.slice(node.start!, node.end!);
+    const source = JSON.stringify(`${file}:${line}:${column}\n${text}`);
     const captures = [...freeNames(node)].filter((free) => !UNCAPTURABLE.has(free));
     return `${JSON.stringify(name)}, ${source}, { ${captures.map((free) => `${free}: () => ${free}`).join(', ')} }`;
   }
@@ -53,6 +57,9 @@ export function attachWorkletSources(code: string, file: string): { code: string
     ) {
       output.appendRight(node.start!, `(${ATTACH}(`);
       output.prependLeft(node.end!, `, ${describe(node, inferredName(parent))}))`);
+    } else if (node.type === 'ObjectMethod' && isPlainMethod(node, code)) {
+      output.appendRight(node.key.end!, `: ${ATTACH}(function `);
+      output.prependLeft(node.end!, `, ${describe(node, inferredName(node))})`);
     }
     for (const child of childrenOf(node)) visit(child, node, isBlock ? node : block);
   }
@@ -69,11 +76,20 @@ export function attachWorkletSources(code: string, file: string): { code: string
 
 const couldBeWorklet = (node: FunctionNode): boolean => !node.async && !node.generator;
 
+/** One that means the same as a property that holds a function. */
+const isPlainMethod = (node: ObjectMethod, code: string): boolean =>
+  node.kind === 'method' &&
+  !node.computed &&
+  couldBeWorklet(node) &&
+  !/\bsuper\b/.test(code.slice(node.start!, node.end!));
+
 const firstStatementStart = (block: Node): number => (block as { body: Node[] }).body[0].start!;
 
 function inferredName(parent: Node): string {
   if (parent.type === 'VariableDeclarator' && parent.id.type === 'Identifier') return parent.id.name;
-  return parent.type === 'ObjectProperty' && !parent.computed && parent.key.type === 'Identifier'
+  return (parent.type === 'ObjectProperty' || parent.type === 'ObjectMethod') &&
+    !parent.computed &&
+    parent.key.type === 'Identifier'
     ? parent.key.name
     : '';
 }

@@ -34,7 +34,7 @@ function closureOf(b: Builder, slot: Slot, name: string): Value {
     return { kind: 'function', node: source.node, names: { own: new Map(), source, slot } };
   } catch (error) {
     if (!(error instanceof WorkletError) || !b.position) throw error;
-    return b.fail(`A worklet cannot call ${name}: it is built in, bound, a method or a class.`);
+    return b.fail(`A worklet cannot call ${name}: it is built in, bound, a class or a class's method.`);
   }
 }
 
