@@ -5,6 +5,7 @@ import { SAVED_VIEW_BUDGET, VIEW_FORMAT, type PageMessage, type ViewOutput } fro
 import { LISTENERS, RECIPES, sceneOf, type Built, type Figure, type Recipe } from './figure.ts';
 import { Input } from './inputs.ts';
 import type { Picked } from './pick.ts';
+import { giveBack } from './spares.ts';
 import { keepUnchanged } from './unchanged.ts';
 import { Watcher, type Packed } from './watcher.ts';
 
@@ -182,7 +183,9 @@ export class LiveView {
       slots.map((slot) => slot.recipe),
       slots.map((slot) => slot.layer!),
     );
+    const replaced = this.#packed?.arrays ?? [];
     this.#packed = { ...pack(this.#scene), encode: encodeArray };
+    for (const [id, array] of replaced) if (!this.#packed.arrays.has(id)) giveBack(array);
   }
 
   async #pick({

@@ -4,6 +4,7 @@ import { boundsOf } from '../../filters/data/bounds.ts';
 import type { Data } from '../../filters/data/data.ts';
 import { cellCountOf, type CellList, type PolyGrid } from '../../filters/data/grids.ts';
 import { triple, type Mesh } from '../../filters/scene/scene.ts';
+import { spareArray, spareCopy } from './spares.ts';
 
 interface Pieces {
   ids: Uint32Array | undefined;
@@ -18,7 +19,7 @@ export interface DrawnMesh {
 }
 
 export async function meshOf({ grid, fields }: Data<PolyGrid>, pointsOnly: boolean): Promise<DrawnMesh> {
-  const mesh: Mesh = { origin: [...grid.points.origin], positions: (await grid.points.offsets.read()).slice() };
+  const mesh: Mesh = { origin: [...grid.points.origin], positions: spareCopy(await grid.points.offsets.read()) };
   if (pointsOnly || cellCountOf(grid) === 0) {
     return { mesh: { ...mesh, vertices: countFrom(0, grid.points.count) }, cellIds: () => new Uint32Array() };
   }
@@ -52,7 +53,7 @@ export async function meshOf({ grid, fields }: Data<PolyGrid>, pointsOnly: boole
 
 /** A byte for each component is within half a degree, and a quarter of the size. */
 function packNormals(normals: Float32Array): Int8Array {
-  const packed = new Int8Array(normals.length);
+  const packed = spareArray(Int8Array, normals.length);
   for (let at = 0; at < normals.length; at += 3) {
     const x = normals[at];
     const y = normals[at + 1];
@@ -78,7 +79,7 @@ async function readCells(list: CellList): Promise<{ ids: Uint32Array; startOf: (
 async function runsOf(list: CellList | undefined, size: number, firstCell: number): Promise<Pieces> {
   if (!list?.count) return NONE;
   const { ids, startOf } = await readCells(list);
-  if (list.size === size) return { ids: ids.slice(), owners: () => countFrom(firstCell, list.count) };
+  if (list.size === size) return { ids: spareCopy(ids), owners: () => countFrom(firstCell, list.count) };
   const runs = new Uint32Array(size * ids.length);
   const owners = new Uint32Array(ids.length);
   let count = 0;

@@ -41,12 +41,17 @@ export function encodeArray(values: SceneArray): Uint8Array {
   return tableToIPC(steps ? makeTable({ [values[0]]: steps }) : makeTable({ values }));
 }
 
+/** Holds the steps of an array that is not too long, until they are encoded. */
+const scratch = new Int16Array(2 ** 20);
+
 function stepsOf(ids: Uint32Array): Int16Array | undefined {
-  const steps = new Int16Array(ids.length);
-  for (let at = 1; at < ids.length; at++) {
-    const step = ids[at] - ids[at - 1];
+  const steps = ids.length > scratch.length ? new Int16Array(ids.length) : scratch.subarray(0, ids.length);
+  for (let at = 0, last = ids[0]; at < ids.length; at++) {
+    const id = ids[at];
+    const step = id - last;
     if (step < -32768 || step > 32767) return undefined;
     steps[at] = step;
+    last = id;
   }
   return steps;
 }

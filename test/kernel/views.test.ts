@@ -80,6 +80,19 @@ test('the mesh is the dataset', async () => {
   );
 });
 
+test('reused memory never shows in a later frame', async () => {
+  const [page] = await watch('const cube = await tangle({ size: 48 }); view(cube.contour(slider(0, 3)))');
+  const meshes = [];
+  for (const value of [1, 1.1, 0.9, 1.05, 1]) {
+    page.set(value);
+    meshes.push((await page.frame()).mesh);
+  }
+  expect(meshes.at(-1)).toEqual(meshes[0]);
+  expect(meshes[0].positions.join()).toBe(
+    (await kernel.run('console.log((await (await cube.contour(1)).points()).join())')).printed.trim(),
+  );
+});
+
 test('only the arrays that changed are sent again', async () => {
   const [page, first] = await watch(
     `view(tangle({ size: 9 }).contour(1), { range: [slider(0, 2), 3] }).add(tangle({ size: 9 }))`,
