@@ -1,5 +1,6 @@
 import type { Data } from '../data/data.ts';
 import { fieldsOn, withFields } from '../data/fields.ts';
+import type { Column } from '../device/column.ts';
 import type { Compute } from '../device/compute.ts';
 import { parameter } from '../graph/parameters.ts';
 import { datasetFilter } from '../graph/plugin.ts';
@@ -18,16 +19,16 @@ export async function endsOf(
   compute: Compute,
   journey: Journey,
   seeds: Seeds,
-  options: Pick<Parameters<typeof release>[3], 'times'> & { wrap: boolean },
+  { times, ...options }: { times?: Column; wrap: boolean; stray?: number },
 ): Promise<Ends> {
   const { snapshot, stepping } = journey;
   const particles = await release(compute, snapshot, seeds, {
     stride: strideFor(journey),
     sorted: true,
-    times: options.times,
+    times,
   });
   await travel(compute, journey, particles);
-  const ends = await readOut(compute, snapshot.flow, particles, { wrap: options.wrap, sign: stepping.sign, seeds });
+  const ends = await readOut(compute, snapshot.flow, particles, { ...options, sign: stepping.sign, seeds });
   compute.drop(particles.words, particles.rows);
   return { ...ends, count: particles.count, outside: particles.outside };
 }
@@ -66,7 +67,9 @@ export const advect = datasetFilter({
     const journey = await (isSteady
       ? steadyJourney(compute, input, options, 'advect')
       : unsteadyJourney(context, input, options, 'advect'));
-    const ends = await endsOf(compute, journey, await seedsFor(compute, journey.snapshot, options.seeds), options);
+    const ends = await endsOf(compute, journey, await seedsFor(compute, journey.snapshot, options.seeds), {
+      wrap: options.wrap,
+    });
     const given = ArrayBuffer.isView(options.seeds) ? undefined : options.seeds;
     return {
       ...(isSteady ? {} : TIMELESS),

@@ -1,5 +1,6 @@
 // The parameters that the flow filters share.
 import type { Data } from '../data/data.ts';
+import { type Triple, triple } from '../data/grids.ts';
 import { finiteNumbers, isSource, parameter, parameterKind } from '../graph/parameters.ts';
 import type { Source } from '../graph/node.ts';
 import type { ValuesOf } from '../graph/plugin.ts';
@@ -54,6 +55,16 @@ const periodsParameter = parameterKind<string | Periods, Periods>(
 
 const stepsParameter = parameterKind<number>('integer', `a whole number from 0 to ${MAX_STEPS}`, (given) =>
   Number.isInteger(given) && (given as number) >= 0 && (given as number) <= MAX_STEPS ? (given as number) : undefined,
+);
+
+export const directionParameter = parameterKind<'x' | 'y' | 'z' | ArrayLike<number>, Triple>(
+  'vector',
+  "'x', 'y', 'z' or [x, y, z], not all 0",
+  (given) => {
+    const numbers = typeof given === 'string' ? triple((axis) => +(given === 'xyz'[axis])) : finiteNumbers(given, 3);
+    const length = Math.hypot(...(numbers ?? []));
+    return length > 0 ? triple((axis) => numbers![axis] / length) : undefined;
+  },
 );
 
 const optional = { optional: true } as const;

@@ -15,10 +15,11 @@ import type { Flow } from './sampler/flow.ts';
 import { AXES } from './sampler/lattice.ts';
 
 const markStarts = trustedWorklet(
-  { owners: 'gather', offsets: 'gather', jump: 'number', flags: 'element' },
-  ({ owners, offsets, jump, flags }, i) => {
+  { owners: 'gather', serials: 'gather', offsets: 'gather', jump: 'number', flags: 'element' },
+  ({ owners, serials, offsets, jump, flags }, i) => {
     const jumps = () => jump > 0 && magnitude(subtract(loadVec3(offsets, i), loadVec3(offsets, i - 1))) > jump;
-    flags[i] = i === 0 || i === owners.length || owners[i] !== owners[i - 1] || jumps() ? 1 : 0;
+    const skips = () => serials !== undefined && serials[i] !== serials[i - 1] + 1;
+    flags[i] = i === 0 || i === owners.length || owners[i] !== owners[i - 1] || skips() || jumps() ? 1 : 0;
   },
 );
 
@@ -48,18 +49,20 @@ export interface Runs {
   /** Each point's seed, plus any multiple of the number of seeds. */
   readonly owners: Column<'int32'>;
   readonly seeds: number;
+  /** Where some points were left out, each one's number before that. */
+  readonly serials?: Column<'int32'>;
   /** For each owner. */
   readonly reasons?: Column<'uint8'>;
   readonly jump: number;
 }
 
-/** A line for each run of points that have one owner. It is broken where it jumps. */
+/** A line for each run of points that have one owner. It is broken where it jumps, or points are missing. */
 export async function linesOf(
   compute: Compute,
-  { points, owners, seeds, reasons, jump }: Runs,
+  { points, owners, serials, seeds, reasons, jump }: Runs,
 ): Promise<{ grid: PolyGrid; cellFields: Field[] }> {
   const flags = compute.allocate('int32', points.count + 1);
-  await compute.map(markStarts, flags.length, { owners, offsets: points.offsets, jump, flags });
+  await compute.map(markStarts, flags.length, { owners, serials, offsets: points.offsets, jump, flags });
   const starts = await compact(compute, flags);
   const count = starts.length - 1;
   const lineOwners = await take(compute, owners, starts.slice(0, count));

@@ -5,7 +5,7 @@ import type { Data } from '../data/data.ts';
 import { type PolyGrid, product, type Triple, triple } from '../data/grids.ts';
 import { localOrigin } from '../data/points.ts';
 import type { Compute } from '../device/compute.ts';
-import { finiteNumbers, parameter, parameterKind } from '../graph/parameters.ts';
+import { parameter } from '../graph/parameters.ts';
 import { source } from '../graph/plugin.ts';
 import { boundsParameter, sizeParameter } from '../source/generate.ts';
 import { type Position, trustedWorklet, uniform } from '../worklet/define.ts';
@@ -13,7 +13,7 @@ import { f32, i32 } from '../worklet/intrinsics.ts';
 import { add, multiply, type Vec3, vec3 } from '../worklet/lanes.ts';
 import { storeVec3 } from '../worklet/vectors.ts';
 import { cloudOf, pointsOfSeeds, RELATIVE } from './clouds.ts';
-import { seedsParameter } from './options.ts';
+import { directionParameter, seedsParameter } from './options.ts';
 import { combine } from './sampler/precision.ts';
 
 type Pattern = (item: number, at: Position) => Vec3;
@@ -94,16 +94,6 @@ async function inBounds(
 }
 
 const bounds = boundsParameter('Default: those of the field.', { optional: true });
-const direction = parameterKind<'x' | 'y' | 'z' | ArrayLike<number>, Triple>(
-  'vector',
-  "'x', 'y', 'z' or [x, y, z], not all 0",
-  (given) => {
-    const numbers = typeof given === 'string' ? triple((axis) => +(given === 'xyz'[axis])) : finiteNumbers(given, 3);
-    const length = Math.hypot(...(numbers ?? []));
-    return length > 0 ? triple((axis) => numbers![axis] / length) : undefined;
-  },
-);
-export { direction as directionParameter };
 
 export const points = source({
   name: 'seeds.points',
@@ -141,7 +131,7 @@ export const plane = source({
   doc: 'Seeds in rows on a square.',
   parameters: {
     center: parameter.vector('Its middle.'),
-    normal: direction('What it faces.'),
+    normal: directionParameter('What it faces.'),
     width: parameter.positive('The length of its sides.'),
     size: parameter.count('Points along each side.', { default: 10 }),
   },

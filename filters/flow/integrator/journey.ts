@@ -28,7 +28,7 @@ export interface Journey {
 export type Surroundings = Pick<FilterContext<Record<never, never>>, 'compute' | 'inputAt'>;
 
 const DEFAULT_STEPS = 2000;
-const STEPS_WITH_OTHER_LIMIT = 1e6;
+export const STEPS_WITH_OTHER_LIMIT = 1e6;
 
 function steppingOf(flow: Flow, options: Options): Stepping {
   const { dt, cellsPerStep, tolerance, time, length, terminalSpeed } = options;

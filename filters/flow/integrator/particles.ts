@@ -19,6 +19,8 @@ export const Reason = {
 } as const;
 
 export const MOVING = 0;
+/** A seed outside the grid. Users see it as `outOfDomain`. */
+export const STRAY = 2;
 /** Steps share a word with the reason. */
 export const MAX_STEPS = 2 ** 28 - 1;
 

@@ -8,13 +8,13 @@ import type { Column } from '../../device/column.ts';
 import type { Compute } from '../../device/compute.ts';
 import { take } from '../../device/primitives/copy.ts';
 import { trustedWorklet, uniform } from '../../worklet/define.ts';
-import { i32, real } from '../../worklet/intrinsics.ts';
+import { i32, prefetch, real } from '../../worklet/intrinsics.ts';
 import type { Vec3 } from '../../worklet/lanes.ts';
 import { storeVec3 } from '../../worklet/vectors.ts';
 import { cursorIn, type Flow, placesOf } from '../sampler/flow.ts';
 import { add } from '../sampler/precision.ts';
 import type { Leg } from './journey.ts';
-import { particleAt, type Particles } from './particles.ts';
+import { particleAt, type Particles, Reason, STRAY } from './particles.ts';
 import { seedAt, type Seeds } from './release.ts';
 
 const TABLE = { flow: uniform<Flow>(), words: 'gather', stride: 'constant', rows: 'element' } as const;
@@ -26,13 +26,15 @@ const readRows = trustedWorklet(
     origin: uniform<Vec3>(),
     wrap: 'boolean',
     sign: 'number',
+    stray: 'number',
     offsets: 'element',
     exact: 'element',
     times: 'element',
     steps: 'element',
     reasons: 'element',
   },
-  ({ flow, words, stride, rows, seeds, origin, wrap, sign, offsets, exact, times, steps, reasons }, i) => {
+  ({ flow, words, stride, rows, seeds, origin, wrap, sign, stray, offsets, exact, times, steps, reasons }, i) => {
+    if (seeds && rows) for (const word of [0, stride - 1]) prefetch(words, stride * rows[i] + word);
     const particle = particleAt(flow, words, stride, rows ? rows[i] : i);
     const cursor = cursorIn(flow);
     cursor.restore(particle.place);
@@ -41,7 +43,7 @@ const readRows = trustedWorklet(
     if (exact) storeVec3(exact, i, add(position, origin));
     times[i] = sign * particle.time() + 0;
     steps[i] = particle.steps();
-    reasons[i] = particle.reason();
+    reasons[i] = particle.reason() === STRAY ? stray : particle.reason();
   },
 );
 
@@ -57,13 +59,15 @@ interface ReadOptions {
   readonly sign: number;
   /** A particle that took no step is where its seed is, inside or not. */
   readonly seeds?: Seeds;
+  /** The reason that a seed outside the grid gets. */
+  readonly stray?: number;
 }
 
 export async function readOut(
   compute: Compute,
   flow: Flow,
   particles: Particles,
-  { wrap, sign, seeds }: ReadOptions,
+  { wrap, sign, seeds, stray = Reason.outOfDomain }: ReadOptions,
 ): Promise<ReadOut> {
   const { count, words, stride, rows } = particles;
   const { origin } = flow.domain;
@@ -77,7 +81,16 @@ export async function readOut(
     reasons: compute.allocate('uint8', count),
   };
   const table = { flow: placesOf(flow), words, stride, rows };
-  await compute.map(readRows, count, { ...table, seeds, origin: xyz(origin), wrap, sign, ...positions, ...rest });
+  await compute.map(readRows, count, {
+    ...table,
+    seeds,
+    origin: xyz(origin),
+    wrap,
+    sign,
+    stray,
+    ...positions,
+    ...rest,
+  });
   return { points: { count, origin, ...positions }, ...rest };
 }
 

@@ -11,7 +11,7 @@ import { atomicAdd, clamp, constant, i32, real } from '../../worklet/intrinsics.
 import type { Vec3 } from '../../worklet/lanes.ts';
 import { cursorIn, type Flow, placesOf, type Snapshot } from '../sampler/flow.ts';
 import { add, multiply, subtract, type Vector, vector } from '../sampler/precision.ts';
-import { allocateRows, MOVING, particleAt, type Particles, Reason, Word } from './particles.ts';
+import { allocateRows, MOVING, particleAt, type Particles, STRAY, Word } from './particles.ts';
 
 /** Seed `i` is at `values[3i ..] * scale + shift` from the domain's origin. */
 export interface Seeds {
@@ -91,7 +91,7 @@ const placeSeeds = trustedWorklet(
     const isInside = cursor.place(seed);
     const particle = particleAt(flow, words, stride, row);
     cursor.save(particle.place);
-    particle.setProgress(times ? real(times[i]) : real(0), 0, isInside ? MOVING : Reason.outOfDomain);
+    particle.setProgress(times ? real(times[i]) : real(0), 0, isInside ? MOVING : STRAY);
     for (let word = constant(flow.domain.words) + constant(Word.size); word < stride; word++)
       words[stride * row + word] = 0;
     if (!isInside) atomicAdd(outside, 0, 1);

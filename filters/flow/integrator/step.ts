@@ -2,7 +2,7 @@
 // One Runge-Kutta step, within worklets.
 import { constant, i32, real } from '../../worklet/intrinsics.ts';
 import type { Cursor } from '../sampler/cursor.ts';
-import { add, addScaled, isFiniteVector, multiply, subtract, type Vector, vector } from '../sampler/precision.ts';
+import { addScaled, isFiniteVector, multiply, subtract, type Vector, vector } from '../sampler/precision.ts';
 import type { Method } from './methods.ts';
 
 export interface Step {
@@ -58,11 +58,11 @@ export function attempt(
   return { first, mean, last: velocities[0], size, error };
 }
 
-/** The displacement after `part` of a step, per unit of its size, on the cubic through both its ends. */
+/** The mean velocity over the first `part` of a step, on the cubic through both its ends. */
 export function courseOf({ first, mean, last }: Step, part: number): Vector {
   const [early, late] = [subtract(first, mean), subtract(isFiniteVector(last) ? last : mean, mean)];
   const bend = addScaled(multiply(early, 1 - part), late, -part);
-  return multiply(add(mean, multiply(bend, 1 - part)), part);
+  return addScaled(mean, bend, 1 - part);
 }
 
 const HALVINGS = 24;

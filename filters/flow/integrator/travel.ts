@@ -40,6 +40,8 @@ export function strideFor({ snapshot, stepping }: Journey, section?: Section): n
 const MOST_STEPS = { lattice: 512, mesh: 64 };
 const FIRST_STEPS_ON_GPU = 128;
 const FEWEST_STEPS = 32;
+/** A larger field is mostly not in a core's caches. */
+const CACHE_BYTES = 2 ** 24;
 const TRAIL_ROWS = 2 ** 19;
 
 const stepsNeeded = ({ steps, dt, time, method }: Stepping): number =>
@@ -60,6 +62,8 @@ async function travelLeg(compute: Compute, leg: Leg, particles: Particles, recor
   const section = recording?.section;
   const most = MOST_STEPS[flow.domain.kind];
   let wanted = compute.deviceName === 'workers' ? most : Math.min(FIRST_STEPS_ON_GPU, most);
+  const fieldBytes = flow.first.columns.reduce((sum, { byteLength }) => sum + byteLength, 0);
+  const looksAhead = compute.deviceName === 'workers' && fieldBytes > CACHE_BYTES;
   let active: Column<'int32'> | undefined;
   for (let [count, left] = [particles.count, stepsNeeded(stepping)]; count > 0;) {
     const budget = Math.min(wanted, left, recording ? Math.max(Math.floor(TRAIL_ROWS / count), 4) : Infinity);
@@ -76,6 +80,7 @@ async function travelLeg(compute: Compute, leg: Leg, particles: Particles, recor
       stride,
       active,
       budget,
+      looksAhead,
       moving,
       trail: trail?.words,
       room,

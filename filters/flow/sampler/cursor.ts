@@ -12,7 +12,7 @@ import { addScaled, combine, subtract, type Vector, vector } from './precision.t
  * Everything but `probe` speaks of the probed place.
  */
 export interface Cursor {
-  /** Puts the particle at a position, and says whether that is inside. */
+  /** Probes a position, so that it can be saved, and says whether that is inside. */
   place(position: Vector): boolean;
   /** Probes `particle + velocity * step`. */
   probe(velocity: Vector, step: number): void;
@@ -23,6 +23,8 @@ export interface Cursor {
   commit(): void;
   /** `wrapped` takes off the laps around periodic axes. */
   position(wrapped: boolean): Vector;
+  /** Now and then reads the cells towards `particle + velocity * step` at once, so that their cache misses overlap. */
+  lookAhead?(velocity: Vector, step: number): void;
   /** How many cells a velocity crosses in unit time. */
   pace(velocity: Vector): number;
   /** The points that are interpolated between. */

@@ -9,8 +9,8 @@ import { isOnSphere, metresIn } from '../../data/metric.ts';
 import type { Compute } from '../../device/compute.ts';
 import { locatorOf } from '../../locate/index.ts';
 import { skippedCellsOf } from '../../locate/skipped.ts';
+import { asOneGrid } from '../../mesh/merge.ts';
 import type { Inside } from '../../worklet/define.ts';
-import { joinedBlocks } from './blocks.ts';
 import { cellSizesOf } from './cell-sizes.ts';
 import type { Cursor, Velocities } from './cursor.ts';
 import { latticeCursor } from './lattice-cursor.ts';
@@ -57,7 +57,7 @@ export async function snapshotOf(
   known?: SingleGrid,
 ): Promise<Snapshot> {
   const { owner, periodic } = choice;
-  const joined = await joinedBlocks(compute, input);
+  const joined = await asOneGrid(compute, input);
   const grid = known ?? joined.grid;
   const data = { ...joined, grid };
   const fields = chooseVelocity(data, choice.field, owner);

@@ -4,8 +4,8 @@
 import { idAt, indexOf } from '../../data/coordinates.ts';
 import { lastAtMost } from '../../device/primitives/search.ts';
 import type { Inside, Position } from '../../worklet/define.ts';
-import { clamp, floatBits, i32, real, u32 } from '../../worklet/intrinsics.ts';
-import { type Cursor, inTime, type Velocities, type Velocity, velocityAt } from './cursor.ts';
+import { clamp, floatBits, i32, prefetch, real, u32 } from '../../worklet/intrinsics.ts';
+import { type Cursor, inTime, type Row, type Velocities, type Velocity, velocityAt } from './cursor.ts';
 import type { Axis, Lattice } from './lattice.ts';
 import {
   absolute,
@@ -24,6 +24,9 @@ import {
   type Vector,
   vector,
 } from './precision.ts';
+
+/** In cells. Further on, a straight line misses too much of the path. */
+const LOOK_AHEAD = 6;
 
 /** The factors of 1, x, y, xy, z, xz, yz and xyz. */
 type Polynomial = readonly Vector[];
@@ -45,7 +48,13 @@ function evaluate([a, b, c, d, e, f, g, h]: Polynomial, { x, y, z }: Vector): Ve
 const isWithinCell = ({ x, y, z }: Vector): boolean =>
   Math.max(u32(floatBits(x)), u32(floatBits(y)), u32(floatBits(z))) <= 0x3f800000;
 
-const indexIn = ({ x, y, z }: Vector): Position => ({ x: i32(x), y: i32(y), z: i32(z) });
+/** Rounds lanes of less than 2^22. Added to 1.5 * 2^23, a float32 has them as its low bits, which beats converting. */
+function indexIn(cell: Vector): Position {
+  if (cell.w !== undefined)
+    return { x: i32(Math.round(cell.x)), y: i32(Math.round(cell.y)), z: i32(Math.round(cell.z)) };
+  const { x, y, z } = add(cell, 0xc00000);
+  return { x: floatBits(x) - 0x4b400000, y: floatBits(y) - 0x4b400000, z: floatBits(z) - 0x4b400000 };
+}
 
 /** The ids of a cell's points, with x varying fastest. */
 function cornersOf(grid: Inside<Lattice>, index: Position): (corner: number) => number {
@@ -82,6 +91,13 @@ function walk(grid: Inside<Lattice>, axis: Axis, from: number, distance: number)
   return { index, laps, moved };
 }
 
+/** Says that the cell in which a particle rests will be read. */
+export function prefetchCell(grid: Inside<Lattice>, { columns, components }: Inside<Velocity>, row: Row): void {
+  const pointAt = cornersOf(grid, indexOf(grid.cells, row.whole(3)));
+  const width = columns.length > 1 ? 1 : components;
+  for (let corner = 0; corner < 8; corner++) prefetch(columns[0], width * pointAt(corner) + (corner & 1) * (width - 1));
+}
+
 export function latticeCursor(grid: Inside<Lattice>, velocities: Inside<Velocities>): Cursor {
   const { wide, first, second } = velocities;
   const { edges } = grid;
@@ -92,8 +108,13 @@ export function latticeCursor(grid: Inside<Lattice>, velocities: Inside<Velociti
   let [cell, laps, widths] = [zero, zero, vector(wide, 1, 1, 1)];
   /** The particle and the probe, as fractions of `cell`. The particle may be in another. */
   let [particle, probed] = [zero, zero];
+  /** Within one cell, steps add up from `anchor`, where they are not rounded to the precision of a fraction near 1. */
+  let [anchor, toParticle, toProbe] = [zero, zero, zero];
   let [inside, hidden] = [true, false];
   let [now, later]: Polynomial[] = [none, none];
+
+  /** How many more cells may be entered before it is time to read ahead, and the bits of what was read. */
+  let [readAhead, touched] = [real(0), i32(0)];
 
   function inCells(velocity: Vector, step: number): Vector {
     if (!grid.scale) {
@@ -103,6 +124,9 @@ export function latticeCursor(grid: Inside<Lattice>, velocities: Inside<Velociti
     const scale = multiply(lifted(wide, grid.scale), step);
     return multiply(velocity, edges ? divide(scale, widths) : scale);
   }
+
+  /** Also where a lane is NaN. */
+  const bounded = (index: Vector) => minimum(maximum(zero, index), subtract(lifted(wide, grid.cells), 1));
 
   function enterCell(): void {
     const index = indexIn(cell);
@@ -116,6 +140,7 @@ export function latticeCursor(grid: Inside<Lattice>, velocities: Inside<Velociti
 
   /** Enters the cell that holds the probe, or the nearest one. */
   function follow(): void {
+    readAhead--;
     if (edges) {
       const before = widths;
       const distance = multiply(probed, before);
@@ -129,8 +154,6 @@ export function latticeCursor(grid: Inside<Lattice>, velocities: Inside<Velociti
       probed = divide(subtract(distance, moved), widths);
       return;
     }
-    const last = subtract(lifted(wide, grid.cells), 1);
-    const bounded = (index: Vector) => minimum(maximum(index, 0), last);
     const wanted = add(
       cell,
       mapLanes(probed, (lane) => Math.floor(lane)),
@@ -161,6 +184,7 @@ export function latticeCursor(grid: Inside<Lattice>, velocities: Inside<Velociti
     if (inside) {
       follow();
       if (!isWithinCell(probed)) meetWalls(slack());
+      [anchor, toParticle, toProbe] = [particle, zero, subtract(probed, particle)];
     }
   }
 
@@ -176,12 +200,12 @@ export function latticeCursor(grid: Inside<Lattice>, velocities: Inside<Velociti
       const distance = mapLanes(given, (value, axis) => value - (edges ? edges[axis][i32(cell[axis])] : 0));
       probed = multiply(divide(distance, widths), grid.mobile);
       seek(() => divide(lifted(wide, grid.tolerance), widths));
-      particle = probed;
       return inside && !hidden && isOnPlane('x') && isOnPlane('y') && isOnPlane('z');
     },
 
     probe(velocity, step) {
-      probed = add(particle, inCells(velocity, step));
+      const move = inCells(velocity, step);
+      [probed, toProbe] = [add(particle, move), add(toParticle, move)];
       seek(() => {
         const nearby = add(add(absolute(now[0]), absolute(now[1])), add(absolute(now[2]), absolute(now[4])));
         return add(zero, magnitude(inCells(nearby, step * grid.leak)));
@@ -195,7 +219,7 @@ export function latticeCursor(grid: Inside<Lattice>, velocities: Inside<Velociti
 
     isInside: () => (canHide ? inside && !hidden : inside),
     commit() {
-      particle = probed;
+      [particle, toParticle] = [add(anchor, toProbe), toProbe];
     },
 
     position(wrapped) {
@@ -204,6 +228,26 @@ export function latticeCursor(grid: Inside<Lattice>, velocities: Inside<Velociti
         : add(cell, probed);
       const coordinates = isPeriodic && !wrapped ? addScaled(within, laps, grid.lap) : within;
       return add(combine(grid.steps, coordinates), grid.corner);
+    },
+
+    lookAhead(velocity, step) {
+      if (readAhead > 0) return;
+      const course = inCells(velocity, step);
+      const { x, y, z } = absolute(course);
+      const reach = Math.max(x, y, z, 1e-20);
+      const stride = multiply(course, 1 / reach);
+      let spot = add(cell, subtract(probed, 0.5));
+      for (let left = Math.min(reach, LOOK_AHEAD); left > 0; left--) {
+        spot = addScaled(spot, stride, Math.min(left, 1));
+        const pointAt = cornersOf(grid, indexIn(bounded(spot)));
+        for (let corner = 0; corner < 8; corner++) {
+          for (const field of second ? [first, second] : [first]) {
+            // An edge along x may lie across two cache lines.
+            touched |= floatBits(velocityAt(field, pointAt(corner), wide)[corner & 1 ? 'z' : 'x']);
+          }
+        }
+      }
+      readAhead = (0.7 * LOOK_AHEAD * (x + y + z)) / reach;
     },
 
     pace: (velocity) => magnitude(inCells(velocity, 1)),
@@ -219,13 +263,15 @@ export function latticeCursor(grid: Inside<Lattice>, velocities: Inside<Velociti
     cell: () => storedCellAt(grid, indexIn(cell)),
 
     save(row) {
+      // This store is overwritten. It keeps the reads ahead from being optimised away.
+      row.setWhole(3, touched);
       row.setVector(0, probed);
       row.setWhole(3, idAt(grid.cells, indexIn(cell)));
       if (isPeriodic) row.setVector(4, laps);
     },
 
     restore(row) {
-      particle = probed = row.vector(0);
+      anchor = particle = probed = row.vector(0);
       cell = lifted(wide, indexOf(grid.cells, row.whole(3)));
       if (isPeriodic) laps = row.vector(4);
       enterCell();

@@ -57,12 +57,14 @@ interface Options {
   readonly skipped?: Column;
 }
 
+const MOST_POINTS = 2 ** 22;
 const ROUNDING = 4e-7;
 const isNear = (a: number, b: number, unit: number): boolean => Math.abs(a - b) < 0.01 * unit;
 
 export function latticeOf(scope: Scope, grid: ImageGrid | RectilinearGrid, options: Options): Lattice {
   const { wide, onSphere } = options;
   const size = grid.dimensions;
+  if (Math.max(...size) > MOST_POINTS) throw new RangeError(`A flow has at most ${MOST_POINTS} points along an axis.`);
   const intervals = intervalsOf(grid);
   const origin = localOrigin(
     triple((axis) => intervals[axis][0]),

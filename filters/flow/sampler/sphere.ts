@@ -60,6 +60,7 @@ export function sphereCursor(sphere: Inside<Sphere>, grid: Cursor, wide: boolean
   let particle = probed;
   return {
     ...grid,
+    lookAhead: undefined,
     place({ x, y, z }) {
       // The margin keeps a seed on the western wall from being sent around the globe.
       return grid.place(vector(wide, x - 360 * Math.floor((x - sphere.west + 1e-3) / 360), y, z));
