@@ -1,5 +1,5 @@
 'use worklets';
-import { intervalsOf, measureBounds } from '../data/bounds.ts';
+import { intervalsOf, measureBounds, measureBounds } from '../data/bounds.ts';
 import { xyz } from '../data/coordinates.ts';
 import { type Data, type Field, leavesOf, type TextField } from '../data/data.ts';
 import {
@@ -182,8 +182,12 @@ async function mergeAll(compute: Compute, inputs: readonly Data[]): Promise<Data
 }
 
 /** A multiblock's blocks as one grid. Any other dataset stays as it is. */
-export const asOneGrid = async (compute: Compute, input: Data): Promise<Data<SingleGrid>> =>
-  input.grid.kind === 'multiblock' ? mergeAll(compute, [input]) : (input as Data<SingleGrid>);
+export async function asOneGrid(compute: Compute, input: Data): Promise<Data<SingleGrid>> {
+  if (input.grid.kind !== 'multiblock') return input as Data<SingleGrid>;
+  const merged = await mergeAll(compute, [input]);
+  await measureBounds(compute, merged);
+  return merged;
+}
 
 const datasets = parameterKind<Source | readonly Source[], Data[]>(
   'datasets',
