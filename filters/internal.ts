@@ -1,8 +1,8 @@
 // What the kernel needs of the library beyond its public names.
 import type { Data } from './data/data.ts';
 import { lend, type RunOptions } from './execute/evaluate.ts';
-import { Control } from './graph/control.ts';
-import { callsBehind, mapLeaves, planOf, type Source } from './graph/node.ts';
+import type { Control } from './graph/control.ts';
+import { callsBehind, controlsIn, planOf, type Source } from './graph/node.ts';
 import { NODE } from './graph/parameters.ts';
 
 export { type RunOptions, setAmbientProgress, setAmbientSignal } from './execute/evaluate.ts';
@@ -30,13 +30,8 @@ export function controlsOf(source: Source): ControlUse[] {
   const uses = new Map<Control, ControlUse>();
   for (const { plugin, given } of callsBehind(source[NODE])) {
     for (const [parameter, value] of Object.entries(given)) {
-      mapLeaves(
-        value,
-        (control) =>
-          control instanceof Control &&
-          !uses.has(control) &&
-          uses.set(control, { control, filter: plugin.name, parameter }),
-      );
+      for (const control of controlsIn(value))
+        if (!uses.has(control)) uses.set(control, { control, filter: plugin.name, parameter });
     }
   }
   return [...uses.values()];

@@ -192,7 +192,7 @@ export const join = datasetFilter({
       Promise.resolve(joinFields(leaf, others.shift()!, suffix)),
     );
     for (const leaf of leavesOf(joined)) assertDistinct(leaf, 'join', "Give a 'suffix', or use .rename().");
-    return joined;
+    return input.times || !other.times ? joined : { ...joined, times: other.times, time: other.time };
   },
 });
 

@@ -1,7 +1,7 @@
 // The lazy graph. A node records a call; a plan is a node with the values that its controls have at one moment.
 import { type Data, hold } from '../data/data.ts';
 import { countAsHeld, whenUnreachable } from '../device/handles.ts';
-import { freezeCaptures, isPlainData } from '../worklet/source.ts';
+import { type AnyFunction, attachedTo, freezeCaptures, isPlainData } from '../worklet/source.ts';
 import { Control } from './control.ts';
 import { isSource, NODE, parseParameters } from './parameters.ts';
 import type { Filter, SourcePlugin } from './plugin.ts';
@@ -49,6 +49,23 @@ export function mapLeaves(tree: unknown, change: (leaf: unknown) => unknown): un
 
 const currentValue = (leaf: unknown): unknown => (leaf instanceof Control ? leaf.value : leaf);
 
+/** A control itself, or those that a function among the parameters captures, through its helpers too. */
+export function controlsIn(value: unknown, seen = new Set<unknown>()): Control[] {
+  if (seen.has(value)) return [];
+  seen.add(value);
+  if (value instanceof Control) return [value];
+  if (isPlainData(value)) return Object.values(value).flatMap((member) => controlsIn(member, seen));
+  if (typeof value !== 'function') return [];
+  return Object.values(attachedTo(value as AnyFunction).captures ?? {}).flatMap((read) => {
+    try {
+      return controlsIn(read(), seen);
+    } catch {
+      // Not defined: the compiler reports it with its line.
+      return [];
+    }
+  });
+}
+
 export function callNode(plugin: Filter | SourcePlugin, args: readonly unknown[], input?: Node): CallNode {
   const positional = plugin.positional ?? [];
   // Optional leading parameters may be left out before the options.
@@ -88,7 +105,10 @@ export function planOf(node: Node): Plan {
   const others = new Map<Source, Plan>();
   const controlValues: unknown[] = [];
   const given = mapLeaves(node.given, (leaf) => {
-    if (leaf instanceof Control) controlValues.push(leaf.value);
+    const controls = controlsIn(leaf);
+    controlValues.push(...controls.map(({ value }) => value));
+    if (typeof leaf === 'function' && controls.length > 0)
+      return freezeCaptures(leaf, new Map(controls.map((control) => [control, { value: control.value }])));
     if (isSource(leaf)) others.set(leaf, planOf(leaf[NODE]));
     return currentValue(leaf);
   });

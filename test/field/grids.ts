@@ -98,7 +98,7 @@ export async function gridOf(
   kind,
   pointData = {},
   cellData = {},
-  { Type = Float32Array, shift = 0, scale = 1, ...rest } = {},
+  { Type = Float32Array, Points = Float64Array, shift = 0, scale = 1, ...rest } = {},
 ) {
   const [make, given] = { ...solids, ...sheets }[kind];
   const bare = make(given);
@@ -114,7 +114,7 @@ export async function gridOf(
     );
   const place = (value) => shift + scale * value;
   const spec = { ...given };
-  if (spec.points) spec.points = spec.points.map((point) => point.map(place));
+  if (spec.points) spec.points = Points.from(spec.points.flat(), place);
   else if (spec.x) for (const axis of 'xyz') spec[axis] = spec[axis].map(place);
   else
     Object.assign(spec, {
