@@ -1,5 +1,5 @@
 'use worklets';
-import { intervalsOf, measureBounds, measureBounds } from '../data/bounds.ts';
+import { intervalsOf, measureBounds } from '../data/bounds.ts';
 import { xyz } from '../data/coordinates.ts';
 import { type Data, type Field, leavesOf, type TextField } from '../data/data.ts';
 import {
