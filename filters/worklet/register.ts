@@ -4,7 +4,7 @@ import { relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { attachWorkletSources, declaresWorklets } from './transform.ts';
 
-const libraryFolders = ['../', '../../kernel/'].map((folder) => new URL(folder, import.meta.url).href);
+const libraryFolders = [new URL('../', import.meta.url).href, new URL('../../kernel/', import.meta.url).href];
 
 function needsTransform(url: string, code: string): boolean {
   if (code.includes('__isofluxAttach')) return false;

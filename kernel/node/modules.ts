@@ -3,7 +3,7 @@ import { registerHooks } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-const OWN_FOLDERS = ['../', '../../filters/'].map((folder) => new URL(folder, import.meta.url).href);
+const OWN_FOLDERS = [new URL('../', import.meta.url).href, new URL('../../filters/', import.meta.url).href];
 
 /** Makes `isoflux` mean the running library everywhere, so that all code shares its datasets and devices. */
 export function shareLibrary(library: URL): void {
