@@ -9,7 +9,7 @@ import { setTimeout } from 'node:timers/promises';
 import { chromiumFlags } from '../test/support/chromium-flags.ts';
 import { freePorts, startServer, writeNotebook } from '../test/support/jupyter.ts';
 
-const MOVES = 9;
+const MOVES = 11;
 const CASES = [
   { size: 128, target: 40 },
   { size: 256, target: 150 },
@@ -38,6 +38,8 @@ async function moveSlider(moves: number): Promise<Move[]> {
     view.querySelector('canvas')!.getContext('2d')!.getImageData(0, 0, 1, 1);
     const caption = view.querySelector('.isoflux-caption')!.textContent;
     results.push({ geometry: handed - start, drawing: performance.now() - handed, caption });
+    // Without a GPU, presenting and saving this picture would take the cores from the next move.
+    for (const pause of [450, 150]) await new Promise((resolve) => window.setTimeout(resolve, pause));
   }
   return results;
 }

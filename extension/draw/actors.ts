@@ -14,6 +14,7 @@ import {
   type Raster,
   type Triple,
 } from '../../filters/scene/scene.ts';
+import { giveBack, spareArray } from '../../kernel/wire/spares.ts';
 import { colorTable, palette, parseColor } from './colors.ts';
 import { hullOf, type Prop } from './prop.ts';
 
@@ -60,6 +61,7 @@ export function meshProp(mesh: Mesh, appearance: Appearance, layerIndex: number)
     appearance,
     bounds,
     hull,
+    dispose: () => giveBack(polyData.getPolys().getData() as Uint32Array),
     prepare(space, pixelRatio) {
       actor.setPosition(...space.toScene(mesh.origin));
       actor.setScale(...space.scale);
@@ -128,12 +130,14 @@ function toPolyData(mesh: Mesh): vtkPolyData {
 const NONE: Uint32Array = new Uint32Array();
 
 /** vtk.js wants each cell's size in front of its point ids, as `rest` has it already. */
-function counted(ids = NONE, size: number, rest = NONE): Uint32Array {
-  const cells = new Uint32Array(ids.length + ids.length / size + rest.length);
+function counted(ids = NONE, size: 1 | 2 | 3, rest = NONE): Uint32Array {
+  const cells = spareArray(Uint32Array, ids.length + ids.length / size + rest.length);
   let next = 0;
   for (let start = 0; start < ids.length; start += size) {
     cells[next++] = size;
-    for (let corner = 0; corner < size; corner++) cells[next++] = ids[start + corner];
+    cells[next++] = ids[start];
+    if (size > 1) cells[next++] = ids[start + 1];
+    if (size > 2) cells[next++] = ids[start + 2];
   }
   cells.set(rest, next);
   return cells;

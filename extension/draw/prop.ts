@@ -17,6 +17,8 @@ export interface Prop {
   hull: Triple[];
   /** Called before each drawing. `curve` is the user's, for a volume. */
   prepare(space: Space, pixelRatio: number, curve?: Curve): void;
+  /** Called when it has been replaced. */
+  dispose?(): void;
 }
 
 export function unionOf(boxes: number[][]): number[] {

@@ -113,11 +113,13 @@ export class Viewport {
 
   /** Hands the scene to vtk.js. Layers that have not changed stay on the GPU. */
   show({ layers, settings }: Scene): void {
+    const before = this.#props();
     this.#layers = layers.map((layer, index) => {
       const key = pack(layer.parts).json;
       const props = this.#layers[index]?.key === key ? this.#layers[index].props : propsOf(layer, index);
       return { key, pane: layer.pane, props };
     });
+    for (const prop of new Set(before).difference(new Set(this.#props()))) prop.dispose?.();
     this.#axisUnits = layers.find((layer) => layer.axisUnits)?.axisUnits;
     this.#hasVolume = layers.some(({ parts }) => parts.some(isVolume));
     this.#renderer.removeAllViewProps();

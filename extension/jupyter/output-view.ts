@@ -9,6 +9,7 @@ import {
   type KernelMessage,
   type ViewOutput,
 } from '../../kernel/wire/view.ts';
+import { giveBack } from '../../kernel/wire/spares.ts';
 import { element } from '../dom.ts';
 import { Panel } from '../panel.ts';
 import { Link } from './link.ts';
@@ -106,8 +107,10 @@ export class OutputView {
     this.#attempt(() => {
       if (frame.scene === undefined) return;
       const { scene, arrays } = unpack(frame.scene, this.#arrays);
+      const replaced = this.#arrays;
       this.#arrays = arrays;
       this.#panel.show(scene);
+      for (const [id, array] of replaced) if (!arrays.has(id)) giveBack(array);
     });
     this.#panel.controls.update(frame.controls, this.#link!.isCurrent(frame));
     this.#node.dispatchEvent(new Event('isoflux:geometry', { bubbles: true }));

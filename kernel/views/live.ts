@@ -5,7 +5,7 @@ import { SAVED_VIEW_BUDGET, VIEW_FORMAT, type PageMessage, type ViewOutput } fro
 import { LISTENERS, RECIPES, sceneOf, type Built, type Figure, type Recipe } from './figure.ts';
 import { Input } from './inputs.ts';
 import type { Picked } from './pick.ts';
-import { giveBack } from './spares.ts';
+import { giveBack } from '../wire/spares.ts';
 import { keepUnchanged } from './unchanged.ts';
 import { Watcher, type Packed } from './watcher.ts';
 

@@ -4,7 +4,7 @@ import { boundsOf } from '../../filters/data/bounds.ts';
 import type { Data } from '../../filters/data/data.ts';
 import { cellCountOf, type CellList, type PolyGrid } from '../../filters/data/grids.ts';
 import { triple, type Mesh } from '../../filters/scene/scene.ts';
-import { spareArray, spareCopy } from './spares.ts';
+import { spareArray, spareCopy } from '../wire/spares.ts';
 
 interface Pieces {
   ids: Uint32Array | undefined;

@@ -2,6 +2,7 @@
 import { makeTable, tableFromIPC, tableToIPC } from 'apache-arrow';
 import type { Scene } from '../../filters/scene/scene.ts';
 import { fromBase64, toBase64 } from './base64.ts';
+import { spareArray } from './spares.ts';
 import type { StoredScene } from './view.ts';
 
 export type SceneArray = Float32Array | Float64Array | Uint32Array | Uint8Array | Int8Array;
@@ -65,7 +66,10 @@ export function decodeArray(pieces: Uint8Array[]): SceneArray {
   const [{ values: first }] = parts;
   if (parts.length === 1 && !(first instanceof Int16Array)) return first;
   const Type = first instanceof Int16Array ? Uint32Array : (first.constructor as Uint32ArrayConstructor);
-  const joined = new Type(parts.reduce((length, { values }) => length + values.length, 0));
+  const joined = spareArray<Uint32Array>(
+    Type,
+    parts.reduce((length, { values }) => length + values.length, 0),
+  );
   let start = 0;
   for (const { name, values } of parts) {
     if (values instanceof Int16Array) walk(Number(name), values, joined.subarray(start));
