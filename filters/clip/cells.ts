@@ -1,5 +1,6 @@
 'use worklets';
 // Pass 3: the whole cells, and after them the pieces of the cut ones.
+import { prefetchCell } from '../contour/marching-cubes/cases.ts';
 import type { CountedCells } from '../contour/marching-cubes/edges.ts';
 import { CENTRE, FIRST_EDGE, ROW } from '../contour/marching-cubes/recipes.ts';
 import { cellSizeOf, CellType } from '../data/cell-types.ts';
@@ -67,7 +68,7 @@ const writePieces = trustedWorklet(
     cut: uniform<CountedCells>(),
     numbering: uniform<Numbering>(),
     onEdges: 'gather',
-    /** Where the whole cells' ids end, and where the pieces' do. */
+    /** Where the whole cells' ids end. */
     firstId: 'number',
     connectivity: 'scatter',
     /** These two start at the first piece. */
@@ -82,28 +83,31 @@ const writePieces = trustedWorklet(
     const row = cut.rows[item];
     const entry = (column: number) => table[row + constant(column)];
     const start = (column: number) => offsetIn(counts, constant(column), item);
-    const { point } = cellAt(cut.run, cut.ids[item]);
-    const [edges, centre] = [start(ROW.edges) - constant(FIRST_EDGE), start(ROW.centres)];
-    const idOf = (node: number) =>
-      node === constant(CENTRE)
-        ? numbering.firstCentre + centre
-        : node >= constant(FIRST_EDGE)
-          ? numbering.firstOnEdge + onEdges[edges + node]
-          : rankOfBit(numbering.kept, numbering.ranks, point(node));
+    prefetchCell(cut.run, cut.ids[item]);
+    const cell = cellAt(cut.run, cut.ids[item]);
+    const [edges, centre] = [start(ROW.edges), start(ROW.centres)];
+    const idOf = new Int32Array(constant(CENTRE) + 1);
+    for (let corner = 0; corner < cell.size; corner++)
+      idOf[corner] = rankOfBit(numbering.kept, numbering.ranks, cell.point(corner));
+    for (let edge = entry(ROW.edges) - 1; edge >= 0; edge--)
+      idOf[constant(FIRST_EDGE) + edge] = numbering.firstOnEdge + onEdges[edges + edge];
+    idOf[constant(CENTRE)] = numbering.firstCentre + centre;
 
     let [at, end] = [row + constant(ROW.first) + entry(ROW.edges), firstId + start(ROW.ids)];
     for (let piece = start(ROW.pieces), last = piece + entry(ROW.pieces); piece < last; piece++) {
       const size = table[at + 1];
-      for (let corner = 0; corner < size; corner++) connectivity[end + corner] = idOf(table[at + 2 + corner]);
+      // Unrolled, since the size of the next piece is hard to predict. The last corner is written more than once.
+      for (let k = 0; k < 5; k++)
+        connectivity[end + Math.min(k, size - 1)] = idOf[table[at + 2 + Math.min(k, size - 1)]];
+      for (let corner = 5; corner < size; corner++) connectivity[end + corner] = idOf[table[at + 2 + corner]];
       if (types) types[piece] = table[at];
       if (offsets) offsets[piece] = end;
       end += size;
       at += 2 + size;
     }
-    if (entry(ROW.centres) === 0) return;
-    centres[centre + 1] = start(ROW.centreIds) + entry(ROW.centreIds);
-    for (let k = 0; k < entry(ROW.centreIds); k++)
-      centres[firstAround + start(ROW.centreIds) + k] = idOf(table[at + k]);
+    if (entry(ROW.centres) > 0) centres[centre + 1] = start(ROW.centreIds) + entry(ROW.centreIds);
+    const around = firstAround + start(ROW.centreIds);
+    for (let k = entry(ROW.centreIds) - 1; k >= 0; k--) centres[around + k] = idOf[table[at + k]];
   },
 );
 

@@ -1,12 +1,12 @@
 'use worklets';
 // Pass 1: the cells that are kept whole, those that are cut, and the points that are kept.
-import { type CutCells, caseOf, rowFor } from '../contour/marching-cubes/cases.ts';
+import { type CutCells, caseOf, prefetchCell, rowFor } from '../contour/marching-cubes/cases.ts';
 import { classifyCells, markPoints, runOf, type Side, typesOf } from '../contour/marching-cubes/classify.ts';
 import { EMPTY_ROW, ROW, tablesOf } from '../contour/marching-cubes/recipes.ts';
 import { coordinatesOf } from '../data/coordinates.ts';
 import type { Data } from '../data/data.ts';
 import { faceCountOf, faceOf, rankOfType, shapeTable } from '../data/shapes.ts';
-import { type Cell, cellAt, type CellRun } from '../data/topology.ts';
+import { cellAt, type CellRun } from '../data/topology.ts';
 import type { Column } from '../device/column.ts';
 import type { Compute } from '../device/compute.ts';
 import { setBitsOf } from '../device/primitives/compact.ts';
@@ -59,7 +59,8 @@ const findRows = trustedWorklet(
     found: 'scatter',
   },
   ({ cells: { run, table, ids }, above, tie, rows, found }, item) => {
-    const cell: Cell = cellAt(run, ids[item]);
+    prefetchCell(run, ids[item]);
+    const cell = cellAt(run, ids[item]);
     const corners = caseOf(cell, (point) => bitAt(above, point));
     let row = rowFor(table, cell.type, corners, false);
     if (tie) {

@@ -3,7 +3,7 @@
 import type { Column } from '../device/column.ts';
 import type { Compute } from '../device/compute.ts';
 import { type Inside, trustedWorklet, uniform } from '../worklet/define.ts';
-import { f32, real } from '../worklet/intrinsics.ts';
+import { castLike, real } from '../worklet/intrinsics.ts';
 import type { CellList } from './grids.ts';
 import { listAt } from './topology.ts';
 
@@ -28,16 +28,19 @@ const mix = trustedWorklet(
   { mixtures: uniform<Mixtures>(), values: 'scatter', start: 'number', components: 'constant' },
   ({ mixtures, values, start, components }, item) => {
     const { first, size, point, weight } = partsOf(mixtures, item);
-    for (let k = 0; k < components; k++) {
-      // Summing differences keeps a constant field exact.
-      const base = values[components * point(first) + k];
-      let change = real(0);
+    // Three components at a time. Summing differences keeps a constant field exact.
+    for (let k = 0; k < components; k += 3) {
+      const valueAt = (at: number, lane: number) => values[components * point(at) + Math.min(k + lane, components - 1)];
+      const base = [valueAt(first, 0), valueAt(first, 1), valueAt(first, 2)];
+      let [x, y, z] = [real(0), real(0), real(0)];
       for (let at = first + 1; at < size; at++) {
-        const value = values[components * point(at) + k];
-        const step = value === base ? 0 : value - base;
-        change += !mixtures.weights ? step : weight(at) === 0 ? 0 : weight(at) * step;
+        if (weight(at) === 0) continue;
+        const step = (lane: number, value: number) => (value === base[lane] ? 0 : weight(at) * (value - base[lane]));
+        [x, y, z] = [x + step(0, valueAt(at, 0)), y + step(1, valueAt(at, 1)), z + step(2, valueAt(at, 2))];
       }
-      values[components * (start + item) + k] = base + (mixtures.weights ? change : change / f32(size));
+      const scale = mixtures.weights ? 1 : 1 / castLike(size, x);
+      for (let lane = 0; lane < Math.min(3, components - k); lane++)
+        values[components * (start + item) + k + lane] = base[lane] + scale * [x, y, z][lane];
     }
   },
 );

@@ -8,7 +8,7 @@ import type { Compute } from '../../device/compute.ts';
 import { lookupTable } from '../../device/scope.ts';
 import { bitAt } from '../../extract/lists.ts';
 import { type Inside, trustedWorklet, uniform, type Values } from '../../worklet/define.ts';
-import { constant } from '../../worklet/intrinsics.ts';
+import { constant, i32, prefetch } from '../../worklet/intrinsics.ts';
 import { add, multiply, subtract, vec3 } from '../../worklet/lanes.ts';
 import { cross, dot, loadVec3 } from '../../worklet/vectors.ts';
 import { MIRRORED } from './recipes.ts';
@@ -59,6 +59,16 @@ export function isLeftHanded({ coordinates, arms }: Inside<Handedness>, run: Ins
   return dot(cross(x, y), z) < 0;
 }
 
+/** Cut cells are far apart in memory. This reads ahead for one, or with `values`, for the tuples at its corners. */
+export function prefetchCell(run: Inside<CellRun>, id: number, values?: Readonly<Values>, components = 1): void {
+  if (run.kind === 'lattice') return;
+  const { connectivity, offsets, size } = run.list;
+  if (!values) return prefetch(connectivity, offsets ? i32(offsets[id]) : size * id);
+  const cell = cellAt(run, id);
+  for (let corner = 0; corner < 8; corner += 2)
+    prefetch(values, components * cell.point(Math.min(corner, cell.size - 1)));
+}
+
 /** One bit for each corner. */
 export function caseOf({ size, point }: Cell, isAbove: (point: number) => number): number {
   let above = 0;
@@ -79,6 +89,8 @@ const findRows = trustedWorklet(
     rows: 'scatter',
   },
   ({ run, handedness, above, table, ids, rows }, item) => {
+    const listed = handedness && handedness.coordinates.kind === 'listed' ? handedness.coordinates.offsets : undefined;
+    prefetchCell(run, ids[item], listed, 3);
     const cell = cellAt(run, ids[item]);
     const corners = caseOf(cell, (point) => bitAt(above, point));
     rows[item] = rowFor(table, cell.type, corners, handedness ? isLeftHanded(handedness, run, ids[item]) : false);

@@ -16,7 +16,7 @@ import { trustedWorklet, uniform } from '../../worklet/define.ts';
 import { atomicOr, constant, f32, i32 } from '../../worklet/intrinsics.ts';
 import { mix, storeVec3 } from '../../worklet/vectors.ts';
 import { crossing, type Level, levelOf } from '../crossing.ts';
-import type { CutCells } from './cases.ts';
+import { type CutCells, prefetchCell } from './cases.ts';
 import { ROW } from './recipes.ts';
 
 const countPerCell = trustedWorklet(
@@ -57,6 +57,7 @@ function endsOf(strides: Strides, key: number): readonly [from: number, to: numb
 const listEdges = trustedWorklet(
   { cells: uniform<CountedCells>(), strides: uniform<Strides | undefined>(), uses: 'scatter', words: 'scatter' },
   ({ cells, strides, uses, words }, item) => {
+    prefetchCell(cells.run, cells.ids[item]);
     const { point } = cellAt(cells.run, cells.ids[item]);
     const [row, first] = [cells.rows[item], offsetIn(cells.counts, constant(ROW.edges), item)];
     const count = cells.table[row + constant(ROW.edges)];

@@ -29,7 +29,7 @@ export const EMPTY_ROW = TYPES;
 export const ROW = { edges: 0, pieces: 1, ids: 2, centres: 3, centreIds: 4, types: 5, first: 6 } as const;
 
 /** In a row a node is a corner, `FIRST_EDGE` plus its place among the row's edges, or `CENTRE`. */
-export const [FIRST_EDGE, CENTRE] = [8, -1];
+export const [FIRST_EDGE, CENTRE] = [8, 20];
 
 function rowOf(pieces: readonly Piece[], above: number): number[] {
   const edges: number[] = [];
