@@ -39,19 +39,24 @@ export function loopsIn({ faces }: Shape, above: number): Edge[][] {
   return loops;
 }
 
-/** The triangles with the shortest diagonals. A diagonal within a face could meet the neighbour's, and is avoided. */
+/**
+ * The triangles with the most area when every vertex is midway along its edge, which keeps real surfaces' areas near
+ * VTK's. Shorter diagonals settle ties. One within a face could meet the neighbour's, and is avoided.
+ */
 export function triangulate({ corners, faces }: Shape, loop: Edge[]): Edge[][] {
-  const weight = (a: Edge, b: Edge): number => {
-    const gap = corners[0].map(
-      (_, axis) => corners[a[0]][axis] + corners[a[1]][axis] - corners[b[0]][axis] - corners[b[1]][axis],
-    );
-    return Math.hypot(...gap) + (faces.some((face) => [...a, ...b].every((corner) => face.includes(corner))) ? 100 : 0);
+  const between = ([a, b]: Edge, [c, d]: Edge): number[] =>
+    corners[0].map((_, axis) => (corners[c][axis] + corners[d][axis] - corners[a][axis] - corners[b][axis]) / 2);
+  const costOf = (a: Edge, apex: Edge, b: Edge): number => {
+    const [base, side] = [between(a, b), between(a, apex)];
+    const twiceArea = Math.hypot(...[0, 1, 2].map((k) => base[k] * side[(k + 1) % 3] - base[(k + 1) % 3] * side[k]));
+    const isInFace = faces.some((face) => [...a, ...b].every((corner) => face.includes(corner)));
+    return (isInFace ? 100 : 0) - twiceArea + Math.hypot(...base) / 2000;
   };
   const best = (first: number, last: number): { cost: number; triangles: Edge[][] } => {
     let found = { cost: last - first > 1 ? Infinity : 0, triangles: [] as Edge[][] };
     for (let apex = first + 1; apex < last; apex++) {
       const [left, right] = [best(first, apex), best(apex, last)];
-      const cost = left.cost + right.cost + weight(loop[first], loop[last]);
+      const cost = left.cost + right.cost + costOf(loop[first], loop[apex], loop[last]);
       if (cost < found.cost - 1e-9)
         found = { cost, triangles: [...left.triangles, [loop[first], loop[apex], loop[last]], ...right.triangles] };
     }
