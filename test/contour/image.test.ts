@@ -7,7 +7,9 @@ import { areaOf, areaVector, dot, edgeFaults, largestGap, meshOf, minus, tuples,
 import { seededRandom } from '../support/random.ts';
 
 function sampled([nx, ny, nz], at, Type = Float32Array) {
-  return Type.from({ length: nx * ny * nz }, (_, id) => at(id % nx, Math.floor(id / nx) % ny, Math.floor(id / nx / ny)));
+  return Type.from({ length: nx * ny * nz }, (_, id) =>
+    at(id % nx, Math.floor(id / nx) % ny, Math.floor(id / nx / ny)),
+  );
 }
 
 const volume = (dimensions, at, rest = {}) => image({ dimensions, pointData: sampled(dimensions, at), ...rest });
@@ -18,29 +20,47 @@ onEachDevice((device) => {
   test('one corner gives one triangle', async () => {
     const surface = await volume([2, 2, 2], (i, j, k) => (i + j + k ? 0 : 4)).contour(1);
     const mesh = await meshOf(surface);
-    expect(mesh.points).toEqual([[0.75, 0, 0], [0, 0.75, 0], [0, 0, 0.75]]);
+    expect(mesh.points).toEqual([
+      [0.75, 0, 0],
+      [0, 0.75, 0],
+      [0, 0, 0.75],
+    ]);
     expect(areaVector(mesh, mesh.cells[0])).toEqual([0.5625, 0.5625, 0.5625]);
     expect([...(await surface.values('values'))]).toEqual([1, 1, 1]);
     expect([surface.device, surface.notes]).toEqual([device, ["Contour of 'values' at 1."]]);
     expect(surface.bounds).toEqual([0, 0.75, 0, 0.75, 0, 0.75]);
   });
 
-  test.each([[2, 2, 2], [30, 5, 4], [31, 4, 4], [32, 3, 5], [33, 6, 3], [62, 3, 3], [65, 7, 6], [3, 40, 9]])(
-    'capped noise with ties on %i × %i × %i is watertight, and adds up with its complement',
-    async (...dimensions) => {
-      const random = seededRandom(dimensions[0]);
-      const surface = await volume(dimensions, () => random.integer(0, 4)).contour(2, { cap: true });
-      const mesh = await meshOf(surface);
-      expect(edgeFaults(mesh)).toEqual(WATERTIGHT);
-      expect(new Set(mesh.cells.flat()).size).toBe(surface.pointCount);
-      expect(largestGap(tuples(await surface.values('Normals')).map((normal) => Math.hypot(...normal)), mesh.points.map(() => 1))).toBeLessThan(1e-5);
+  test.each([
+    [2, 2, 2],
+    [30, 5, 4],
+    [31, 4, 4],
+    [32, 3, 5],
+    [33, 6, 3],
+    [62, 3, 3],
+    [65, 7, 6],
+    [3, 40, 9],
+  ])('capped noise with ties on %i × %i × %i is watertight, and adds up with its complement', async (...dimensions) => {
+    const random = seededRandom(dimensions[0]);
+    const surface = await volume(dimensions, () => random.integer(0, 4)).contour(2, { cap: true });
+    const mesh = await meshOf(surface);
+    expect(edgeFaults(mesh)).toEqual(WATERTIGHT);
+    expect(new Set(mesh.cells.flat()).size).toBe(surface.pointCount);
+    expect(
+      largestGap(
+        tuples(await surface.values('Normals')).map((normal) => Math.hypot(...normal)),
+        mesh.points.map(() => 1),
+      ),
+    ).toBeLessThan(1e-5);
 
-      const ramp = (sign) => volume(dimensions, (i, j, k) => sign * (i + 2 * j + 3 * k - 2.7)).contour(0, { cap: true });
-      const volumes = [volumeOf(await meshOf(await ramp(1))), volumeOf(await meshOf(await ramp(-1)))];
-      expect(Math.min(...volumes)).toBeGreaterThan(0);
-      expect(volumes[0] + volumes[1]).toBeCloseTo(dimensions.reduce((product, count) => product * (count - 1), 1), 3);
-    },
-  );
+    const ramp = (sign) => volume(dimensions, (i, j, k) => sign * (i + 2 * j + 3 * k - 2.7)).contour(0, { cap: true });
+    const volumes = [volumeOf(await meshOf(await ramp(1))), volumeOf(await meshOf(await ramp(-1)))];
+    expect(Math.min(...volumes)).toBeGreaterThan(0);
+    expect(volumes[0] + volumes[1]).toBeCloseTo(
+      dimensions.reduce((product, count) => product * (count - 1), 1),
+      3,
+    );
+  });
 
   test.each([
     ['unequal spacing', { spacing: [1, 2, 0.5] }, 1],
@@ -50,25 +70,56 @@ onEachDevice((device) => {
     ['a shear', { direction: [1, 0.5, 0, 0, 1, 0, 0, 0, 1] }, 1],
     ['a far origin', { origin: [6e6, -6e6, 100], spacing: 0.01 }, 1e-6],
   ])('with %s, the points move with the grid and the surface faces outwards', async (_, geometry, scale) => {
-    const [plain, surface] = [await volume([20, 20, 20], ball).contour(-7), await volume([20, 20, 20], ball, geometry).contour(-7)];
+    const [plain, surface] = [
+      await volume([20, 20, 20], ball).contour(-7),
+      await volume([20, 20, 20], ball, geometry).contour(-7),
+    ];
     const { origin = [0, 0, 0], spacing = 1, direction = [1, 0, 0, 0, 1, 0, 0, 0, 1] } = geometry;
     const steps = [0, 1, 2].map((axis) => spacing[axis] ?? spacing);
-    const toWorld = (index) => tuples(direction).map((row, axis) => origin[axis] + dot(row, index.map((value, at) => value * steps[at])));
+    const toWorld = (index) =>
+      tuples(direction).map(
+        (row, axis) =>
+          origin[axis] +
+          dot(
+            row,
+            index.map((value, at) => value * steps[at]),
+          ),
+      );
     const mesh = await meshOf(surface);
-    expect(largestGap(mesh.points.flat(), tuples(await plain.points()).flatMap(toWorld))).toBeLessThan(1e-5 * Math.abs(steps[1]));
+    expect(largestGap(mesh.points.flat(), tuples(await plain.points()).flatMap(toWorld))).toBeLessThan(
+      1e-5 * Math.abs(steps[1]),
+    );
     expect(volumeOf(mesh) / scale / ((4 / 3) * Math.PI * 7 ** 3)).toBeCloseTo(0.99, 1.7);
     const normals = tuples(await surface.values('Normals'));
-    const cosines = mesh.cells.flatMap((cell) => cell.map((id) => dot(normals[id], areaVector(mesh, cell)) / Math.hypot(...areaVector(mesh, cell))));
+    const cosines = mesh.cells.flatMap((cell) =>
+      cell.map((id) => dot(normals[id], areaVector(mesh, cell)) / Math.hypot(...areaVector(mesh, cell))),
+    );
     expect(Math.min(...cosines)).toBeGreaterThan(0.85);
   });
 
-  test.each(elementTypes.filter((type) => device === 'workers' || !type.endsWith('64')))('%s keeps its precision', async (type) => {
-    const base = { int8: -100, uint8: 200, int16: -30000, uint16: 60000, float32: 2 ** 23, int32: -(2 ** 31), uint32: 2 ** 32 - 9 }[type] ?? 2 ** 50;
-    const values = sampled([5, 2, 2], (i) => (type.endsWith('int64') ? BigInt(base + i) : base + i), typedArrayOf[type]);
-    const surface = await image({ dimensions: [5, 2, 2], pointData: values }).contour(base + 2.25);
-    expect(surface.bounds).toEqual([2.25, 2.25, 0, 1, 0, 1]);
-    expect(largestGap(await surface.values('Normals'), [-1, 0, 0, -1, 0, 0, -1, 0, 0, -1, 0, 0])).toBeLessThan(1e-6);
-  });
+  test.each(elementTypes.filter((type) => device === 'workers' || !type.endsWith('64')))(
+    '%s keeps its precision',
+    async (type) => {
+      const base =
+        {
+          int8: -100,
+          uint8: 200,
+          int16: -30000,
+          uint16: 60000,
+          float32: 2 ** 23,
+          int32: -(2 ** 31),
+          uint32: 2 ** 32 - 9,
+        }[type] ?? 2 ** 50;
+      const values = sampled(
+        [5, 2, 2],
+        (i) => (type.endsWith('int64') ? BigInt(base + i) : base + i),
+        typedArrayOf[type],
+      );
+      const surface = await image({ dimensions: [5, 2, 2], pointData: values }).contour(base + 2.25);
+      expect(surface.bounds).toEqual([2.25, 2.25, 0, 1, 0, 1]);
+      expect(largestGap(await surface.values('Normals'), [-1, 0, 0, -1, 0, 0, -1, 0, 0, -1, 0, 0])).toBeLessThan(1e-6);
+    },
+  );
 
   test('a value is compared exactly, and one that equals a sample is above', async () => {
     const step = volume([2, 2, 2], (i) => i * Math.fround(0.1));
@@ -79,7 +130,9 @@ onEachDevice((device) => {
   });
 
   test.each([1e-30, 1e30])('normals hold up for values near %d', async (size) => {
-    const [plain, scaled] = await Promise.all([1, size].map((by) => volume([20, 20, 20], (...at) => by * ball(...at)).contour(-7 * by)));
+    const [plain, scaled] = await Promise.all(
+      [1, size].map((by) => volume([20, 20, 20], (...at) => by * ball(...at)).contour(-7 * by)),
+    );
     expect(largestGap(await scaled.values('Normals'), await plain.values('Normals'))).toBeLessThan(1e-4);
   });
 
@@ -90,34 +143,42 @@ onEachDevice((device) => {
     expect([...(await surface.points()), ...(await surface.values('Normals'))].every(Number.isFinite)).toBe(true);
   });
 
-  test.each(['NaN', 'hidden point', 'ghost cell'])('a cell with a %s gives no surface, and the others give theirs', async (kind) => {
-    const [dimensions, cells] = [[40, 6, 5], [39, 5, 4]];
-    const random = seededRandom(6);
-    const values = sampled(dimensions, random);
-    const [badPoints, badCells] = [dimensions, cells].map((size, at) => sampled(size, () => (random() < 0.08 && at === +(kind === 'ghost cell') ? 2 - at : 0), Uint8Array));
-    const ids = sampled(cells, (i, j, k) => i + 39 * (j + 5 * k), Int32Array);
-    const isValid = (id) => {
-      const corner = (id % 39) + 40 * ((Math.floor(id / 39) % 5) + 6 * Math.floor(id / 195));
-      return !badCells[id] && [0, 1, 40, 41, 240, 241, 280, 281].every((step) => !badPoints[corner + step]);
-    };
-    const trianglesOf = async (surface) => {
-      const [mesh, from] = [await meshOf(surface), await surface.values('ids')];
-      return mesh.cells.map((cell, at) => [from[at], cell.map((id) => mesh.points[id])]);
-    };
-    const spoiled = {
-      NaN: { pointData: { values: values.map((value, id) => (badPoints[id] ? NaN : value)) }, cellData: { ids } },
-      'hidden point': { pointData: { values, vtkGhostType: badPoints }, cellData: { ids } },
-      'ghost cell': { pointData: { values }, cellData: { ids, vtkGhostType: badCells } },
-    };
-    const whole = await image({ dimensions, pointData: { values }, cellData: { ids } }).contour(0.5);
-    const surface = await image({ dimensions, ...spoiled[kind] }).contour(0.5);
-    const expected = (await trianglesOf(whole)).filter(([id]) => isValid(id));
-    expect(expected.length).toBeGreaterThan(500);
-    expect(await trianglesOf(surface)).toEqual(expected);
-    expect(new Set((await surface.cells()).connectivity).size).toBe(surface.pointCount);
-    expect((await surface.values('Normals')).every(Number.isFinite)).toBe(true);
-    expect(surface.fields.map(({ name }) => name)).toEqual(['values', 'ids', 'Normals']);
-  });
+  test.each(['NaN', 'hidden point', 'ghost cell'])(
+    'a cell with a %s gives no surface, and the others give theirs',
+    async (kind) => {
+      const [dimensions, cells] = [
+        [40, 6, 5],
+        [39, 5, 4],
+      ];
+      const random = seededRandom(6);
+      const values = sampled(dimensions, random);
+      const [badPoints, badCells] = [dimensions, cells].map((size, at) =>
+        sampled(size, () => (random() < 0.08 && at === +(kind === 'ghost cell') ? 2 - at : 0), Uint8Array),
+      );
+      const ids = sampled(cells, (i, j, k) => i + 39 * (j + 5 * k), Int32Array);
+      const isValid = (id) => {
+        const corner = (id % 39) + 40 * ((Math.floor(id / 39) % 5) + 6 * Math.floor(id / 195));
+        return !badCells[id] && [0, 1, 40, 41, 240, 241, 280, 281].every((step) => !badPoints[corner + step]);
+      };
+      const trianglesOf = async (surface) => {
+        const [mesh, from] = [await meshOf(surface), await surface.values('ids')];
+        return mesh.cells.map((cell, at) => [from[at], cell.map((id) => mesh.points[id])]);
+      };
+      const spoiled = {
+        NaN: { pointData: { values: values.map((value, id) => (badPoints[id] ? NaN : value)) }, cellData: { ids } },
+        'hidden point': { pointData: { values, vtkGhostType: badPoints }, cellData: { ids } },
+        'ghost cell': { pointData: { values }, cellData: { ids, vtkGhostType: badCells } },
+      };
+      const whole = await image({ dimensions, pointData: { values }, cellData: { ids } }).contour(0.5);
+      const surface = await image({ dimensions, ...spoiled[kind] }).contour(0.5);
+      const expected = (await trianglesOf(whole)).filter(([id]) => isValid(id));
+      expect(expected.length).toBeGreaterThan(500);
+      expect(await trianglesOf(surface)).toEqual(expected);
+      expect(new Set((await surface.cells()).connectivity).size).toBe(surface.pointCount);
+      expect((await surface.values('Normals')).every(Number.isFinite)).toBe(true);
+      expect(surface.fields.map(({ name }) => name)).toEqual(['values', 'ids', 'Normals']);
+    },
+  );
 
   test('other fields are carried: interpolated, nearest for labels, and in full for 64 bits', async () => {
     const dimensions = [4, 2, 2];
@@ -142,20 +203,36 @@ onEachDevice((device) => {
     expect(areaOf(await meshOf(surface))).toBe(2);
   });
 
-  test.each([[0, 1], [0, 2], [1, 2]])('a flat grid along axes %i and %i gives closed lines', async (u, v) => {
+  test.each([
+    [0, 1],
+    [0, 2],
+    [1, 2],
+  ])('a flat grid along axes %i and %i gives closed lines', async (u, v) => {
     const dimensions = [0, 1, 2].map((axis) => (axis === u || axis === v ? 40 : 1));
     const disc = volume(dimensions, (...at) => -Math.hypot(at[u] - 20.1, at[v] - 19.3));
-    for (const [value, cap, length] of [[-15, false, 30 * Math.PI], [-99, true, 4 * 39]]) {
+    for (const [value, cap, length] of [
+      [-15, false, 30 * Math.PI],
+      [-99, true, 4 * 39],
+    ]) {
       const { points, cells } = await meshOf(await disc.contour(value, { cap }));
       expect([0, 1].map((end) => new Set(cells.map((cell) => cell[end])).size)).toEqual([points.length, cells.length]);
-      expect(cells.reduce((sum, [a, b]) => sum + Math.hypot(...minus(points[a], points[b])), 0) / length).toBeCloseTo(1, 2);
+      expect(cells.reduce((sum, [a, b]) => sum + Math.hypot(...minus(points[a], points[b])), 0) / length).toBeCloseTo(
+        1,
+        2,
+      );
       expect(points.every((point) => point[3 - u - v] === 0)).toBe(true);
     }
   });
 
   test('a row of points gives vertices', async () => {
     const { points, cells } = await meshOf(await volume([1, 70, 1], (_, j) => Math.abs(j - 40)).contour(8.5));
-    expect([points, cells]).toEqual([[[0, 31.5, 0], [0, 48.5, 0]], [[0], [1]]]);
+    expect([points, cells]).toEqual([
+      [
+        [0, 31.5, 0],
+        [0, 48.5, 0],
+      ],
+      [[0], [1]],
+    ]);
   });
 
   test('a magnitude or a component can be contoured', async () => {
@@ -204,7 +281,11 @@ test('a field larger than a software GPU binding', async () => {
 
 test('the field is named where there is a choice', async () => {
   const values = new Float32Array(8);
-  const several = image({ dimensions: [2, 2, 2], pointData: { a: values, b: values, v: { values: new Float32Array(24), components: 3 } }, cellData: { c: Float32Array.of(1) } });
+  const several = image({
+    dimensions: [2, 2, 2],
+    pointData: { a: values, b: values, v: { values: new Float32Array(24), components: 3 } },
+    cellData: { c: Float32Array.of(1) },
+  });
   await expect(several.contour(0).run()).rejects.toThrow("needs 'field': one of 'a' (point), 'b' (point)");
   await expect(several.contour(0, { field: 'z' }).run()).rejects.toThrow("no field 'z'. The fields are: 'a'");
   await expect(several.contour(0, { field: 'c' }).run()).rejects.toThrow('.cellDataToPointData()');

@@ -7,16 +7,27 @@ import { areaOf, largestGap, meshOf } from '../support/meshes.ts';
 
 test('points, normals, counts and areas equal those of vtkFlyingEdges3D', async () => {
   const random = seededRandom(1);
-  const noise = image({ dimensions: [35, 9, 8], spacing: [1, 2, 3], pointData: Float32Array.from({ length: 35 * 9 * 8 }, random) });
-  const cases = [[tangle({ size: 33 }), 0.5], [gyroid({ size: [40, 31, 22] }), 0.1], [wavelet(), 150], [noise, 0.5]];
+  const noise = image({
+    dimensions: [35, 9, 8],
+    spacing: [1, 2, 3],
+    pointData: Float32Array.from({ length: 35 * 9 * 8 }, random),
+  });
+  const cases = [
+    [tangle({ size: 33 }), 0.5],
+    [gyroid({ size: [40, 31, 22] }), 0.1],
+    [wavelet(), 150],
+    [noise, 0.5],
+  ];
   const folder = temporaryFolder();
   const jobs = [];
   for (const [at, [source, value]] of cases.entries()) {
- const volume = await source;
-    const [file, ...surfaces] = ['vti', 'workers.vtp', 'webgpu.vtp'].map((ending) => path.join(folder, `${at}.${ending}`));
+    const volume = await source;
+    const [file, ...surfaces] = ['vti', 'workers.vtp', 'webgpu.vtp'].map((ending) =>
+      path.join(folder, `${at}.${ending}`),
+    );
     await volume.save(file);
     await onBothDevices((device) => volume.contour(value).save(path.join(folder, `${at}.${device}.vtp`)));
-    jobs.push(...surfaces.map((surface) => ({ file, surface, value })));
+    jobs.push(...surfaces.map((surface) => ({ file, surface, value, isNoise: source === noise })));
   }
   const { results, waveletValues } = await python(
     `
@@ -50,10 +61,11 @@ test('points, normals, counts and areas equal those of vtkFlyingEdges3D', async 
     `,
     jobs,
   );
-  
- for (const { counts, areas, pointGap, normalGap } of results) {
+
+  for (const [at, { counts, areas, pointGap, normalGap }] of results.entries()) {
     expect(counts[0]).toEqual(counts[1]);
-    expect(Math.abs(areas[0] / areas[1] - 1)).toBeLessThan(0.005);
+    // In white noise no loop is flat, so the area depends on which diagonals a case table draws.
+    expect(Math.abs(areas[0] / areas[1] - 1)).toBeLessThan(jobs[at].isNoise ? 0.01 : 0.001);
     expect(pointGap).toBeLessThan(2e-5);
     expect(normalGap).toBeLessThan(1e-4);
   }
@@ -63,7 +75,9 @@ test('points, normals, counts and areas equal those of vtkFlyingEdges3D', async 
 describe.skipIf(!corpus.present)('the corpus', () => {
   test('ironProt.vtk', async () => {
     const { contour } = corpus.entry('vtk-legacy/ironProt.vtk');
-    for (const surface of await onBothDevices(() => read(corpus.file('vtk-legacy/ironProt.vtk')).contour(contour.value))) {
+    for (const surface of await onBothDevices(() =>
+      read(corpus.file('vtk-legacy/ironProt.vtk')).contour(contour.value),
+    )) {
       expect([surface.pointCount, surface.cellCount]).toEqual([contour.points, contour.triangles]);
       expect(Math.abs(areaOf(await meshOf(surface)) / contour.area - 1)).toBeLessThan(0.005);
     }

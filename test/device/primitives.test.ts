@@ -14,7 +14,8 @@ const read = async (column) => Array.from(await (await column).read());
 
 function randomValues(random, type, length) {
   const special = [NaN, 0, -0, Infinity, -Infinity, 1e-40, -1e-40, 0.1, 100];
-  const draw = () => (isFloatType(type) ? (random() < 0.3 ? random.pick(special) : 200 * random() - 100) : random.integer(-300, 300));
+  const draw = () =>
+    isFloatType(type) ? (random() < 0.3 ? random.pick(special) : 200 * random() - 100) : random.integer(-300, 300);
   return typedArrayOf[type].from({ length }, type.endsWith('int64') ? () => BigInt(draw()) : draw);
 }
 
@@ -39,7 +40,9 @@ async function checkPack(compute, random, type) {
 }
 
 onEachDevice((device) => {
-  test.each(elementTypes)('pack decides exactly for %s', (type) => computing((compute) => checkPack(compute, seededRandom(1), type)));
+  test.each(elementTypes)('pack decides exactly for %s', (type) =>
+    computing((compute) => checkPack(compute, seededRandom(1), type)),
+  );
 
   test.runIf(device === 'webgpu')('pack needs no subgroups', async () => {
     const gpu = await openGpu();
@@ -86,7 +89,10 @@ onEachDevice((device) => {
       for (const length of LENGTHS) {
         const keys = Uint32Array.from({ length }, () => random() * 2 ** bits);
         const values = length % 2 ? Int32Array.from(keys.keys(), (at) => -at) : undefined;
-        const sorted = await primitives.sortByKey(compute, compute.copyOf(keys), { bits, values: values && compute.copyOf(values) });
+        const sorted = await primitives.sortByKey(compute, compute.copyOf(keys), {
+          bits,
+          values: values && compute.copyOf(values),
+        });
         const order = [...keys.keys()].sort((a, b) => keys[a] - keys[b]);
         expect(largestGap(await read(sorted.keys), keys.toSorted())).toBe(0);
         expect(largestGap(await read(sorted.order), values ? order.map((at) => -at) : order)).toBe(0);
@@ -109,15 +115,21 @@ onEachDevice((device) => {
     computing(async (compute) => {
       const random = seededRandom(7);
       for (const [components, length] of LENGTHS.map((length, at) => [at % 2 ? 3 : 1, length])) {
-        const values = randomValues(random, type, components * length).map((value) => (Math.abs(Number(value)) === Infinity ? NaN : value));
-        const lists = Array.from({ length: components }, (_, k) => Array.from(values, Number).filter((value, at) => at % components === k && !Number.isNaN(value)));
+        const values = randomValues(random, type, components * length).map((value) =>
+          Math.abs(Number(value)) === Infinity ? NaN : value,
+        );
+        const lists = Array.from({ length: components }, (_, k) =>
+          Array.from(values, Number).filter((value, at) => at % components === k && !Number.isNaN(value)),
+        );
         const column = compute.copyOf(values);
         const ends = lists.map((list) => (list.length > 0 ? [Math.min(...list), Math.max(...list)] : [NaN, NaN]));
         expect(largestGap((await primitives.extremes(compute, column, components)).flat(), ends.flat())).toBe(0);
         const sums = await primitives.sum(compute, column, components);
         for (const [k, list] of lists.entries()) {
           const size = list.reduce((total, value) => total + Math.abs(value), 1);
-          expect(Math.abs(sums[k] - list.reduce((total, value) => total + value, 0)) / size).toBeLessThan(device === 'workers' ? 1e-12 : 1e-6);
+          expect(Math.abs(sums[k] - list.reduce((total, value) => total + value, 0)) / size).toBeLessThan(
+            device === 'workers' ? 1e-12 : 1e-6,
+          );
         }
       }
     }),

@@ -10,7 +10,8 @@ const MIB = 2 ** 20;
 
 onEachDevice((device) => {
   test('200 runs leave memory flat, and what a user holds intact', async () => {
-    const inUse = async () => hostMemory().inUse + (device === 'webgpu' ? (await openGpu()).memory.arenas.bytesInUse : 0);
+    const inUse = async () =>
+      hostMemory().inUse + (device === 'webgpu' ? (await openGpu()).memory.arenas.bytesInUse : 0);
     const cell = (run) => tangle({ size: device === 'workers' ? 100 : 32 }).contour(0.5 + run / 1000);
     const kept = await cell(0);
     // Only a part of a view is kept, and not its dataset.

@@ -1,5 +1,17 @@
 import { tableFromIPC, tableToIPC } from 'apache-arrow';
-import { configure, Dataset, defineFilter, fromFunction, image, multiblock, parameter, slider, tangle, withFields, worklet } from 'isoflux';
+import {
+  configure,
+  Dataset,
+  defineFilter,
+  fromFunction,
+  image,
+  multiblock,
+  parameter,
+  slider,
+  tangle,
+  withFields,
+  worklet,
+} from 'isoflux';
 import { afterEach, expect, test } from 'vitest';
 import { openGpu, prefersGpu } from '../../filters/device/choose.ts';
 import { Scope } from '../../filters/device/scope.ts';
@@ -42,7 +54,11 @@ onEachDevice((device) => {
     factor.value = 4;
     const second = await pipeline;
     expect(runs).toEqual([2, 3, 5, 4, 5]);
-    expect([[...(await first.values())], [...(await second.values())], second.device]).toEqual([[30, 60, 90], [40, 80, 120], device]);
+    expect([[...(await first.values())], [...(await second.values())], second.device]).toEqual([
+      [30, 60, 90],
+      [40, 80, 120],
+      device,
+    ]);
     expect(second).toBeInstanceOf(Dataset);
     expect('then' in second).toBe(false);
   });
@@ -51,19 +67,25 @@ onEachDevice((device) => {
     const volume = await tangle({ size: 40 });
     const values = [0.3, 0.5, 0.7, 0.9];
     const together = await Promise.all(values.map((value) => volume.contour(value)));
-    for (const [at, value] of values.entries()) expect(await together[at].points()).toEqual(await (await volume.contour(value)).points());
+    for (const [at, value] of values.entries())
+      expect(await together[at].points()).toEqual(await (await volume.contour(value)).points());
   });
 
   test('a source gives a region with its ghosts', async () => {
     const pipeline = fromFunction((x, y) => x + 10 * y, { size: [9, 5], bounds: [0, 8, 0, 4, 0, 0] }).cast('int16');
     await lend(planOf(pipeline[NODE]), { region: [3, 4, 0, 0, 0, 0], ghosts: 1 }, {}, async ({ grid, fields }) => {
-      expect([grid.start, grid.dimensions]).toEqual([[2, 0, 0], [4, 2, 1]]);
+      expect([grid.start, grid.dimensions]).toEqual([
+        [2, 0, 0],
+        [4, 2, 1],
+      ]);
       expect([...(await fields[0].column.read())]).toEqual([2, 3, 4, 5, 12, 13, 14, 15]);
     });
   });
 
   test('a multiblock is filtered block by block', async () => {
-    const blocks = await multiblock({ small: await tangle({ size: 12 }), large: await tangle({ size: 20 }) }).contour(0.5);
+    const blocks = await multiblock({ small: await tangle({ size: 12 }), large: await tangle({ size: 20 }) }).contour(
+      0.5,
+    );
     const alone = await tangle({ size: 20 }).contour(0.5);
     expect(blocks.blocks.map(({ name }) => name)).toEqual(['small', 'large']);
     expect(await blocks.blocks[1].dataset.points()).toEqual(await alone.points());
@@ -97,7 +119,9 @@ test('a signal stops long work, which reports progress', async () => {
     reports.push(progress);
     controller.abort(new Error('Enough.'));
   };
-  await expect(fromFunction(slow, { size: 128 }).run({ signal: controller.signal, onProgress })).rejects.toThrow('Enough.');
+  await expect(fromFunction(slow, { size: 128 }).run({ signal: controller.signal, onProgress })).rejects.toThrow(
+    'Enough.',
+  );
   expect(reports).toEqual([{ stage: 'fromFunction', fraction: expect.closeTo(0, 1) }]);
 });
 
