@@ -27,9 +27,9 @@ type FilterMethods = { readonly [Name in keyof typeof builtIns]: Method<(typeof 
 type Method<F> = Call<F, F extends { answers: true } ? Analysis<AnswerOf<F>> : Pipeline>;
 
 /** The methods are installed from the registry. To type one of your own, add it to this interface. */
+// oxlint-disable-next-line typescript/no-unsafe-declaration-merging
 export interface Filterable extends FilterMethods {}
 
-// oxlint-disable-next-line typescript/no-unsafe-declaration-merging
 export abstract class Filterable {
   abstract readonly [NODE]: Node;
 

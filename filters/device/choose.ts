@@ -19,7 +19,7 @@ export interface Workload {
 }
 
 /** In milliseconds, and bytes per millisecond. */
-const GPU = { start: 400, latency: 0.4, transferRate: 4e6, cores: 150 };
+const GPU = { start: 1000, latency: 1.2, transferRate: 4e6, cores: 150 };
 
 let opening: Promise<Gpu> | undefined;
 let gpu: Gpu | undefined;

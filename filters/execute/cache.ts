@@ -26,8 +26,10 @@ function evict(slot: Slot): void {
 export function cached(node: CallNode, key: string): Data | undefined {
   const slot = slots.get(node);
   if (!slot?.result) return undefined;
-  if (slot.result.key !== key || [...slot.result.scope.storages].some((storage) => storage.lost))
-    return void evict(slot);
+  if (slot.result.key !== key || [...slot.result.scope.storages].some((storage) => storage.lost)) {
+    evict(slot);
+    return undefined;
+  }
   filled.delete(slot);
   filled.add(slot);
   return slot.result.data;

@@ -169,14 +169,14 @@ test('auto weighs the transfer, and moves a field once that would have paid', ()
 
 test('auto never picks a software GPU, and finishes on workers what a lost one began', async () => {
   configure({ device: 'webgpu' });
-  const volume = tangle({ size: 128 });
+  const volume = tangle({ size: 160 });
   const surface = volume.contour(0.5);
   const { cellCount } = await surface;
   const gpu = await openGpu();
   configure({ device: 'auto', threads: 1 });
   const resident = async () => {
     configure({ device: 'webgpu' });
-    const dataset = await tangle({ size: 128 });
+    const dataset = await tangle({ size: 160 });
     await dataset.values();
     configure({ device: 'auto' });
     return dataset;
@@ -187,10 +187,10 @@ test('auto never picks a software GPU, and finishes on workers what a lost one b
   const dataset = await resident();
   expect((await dataset.contour(0.5)).device).toBe('webgpu');
 
-  const { pack } = gpu;
+  const pack = gpu.pack.bind(gpu);
   gpu.pack = (packing) => {
     gpu.commands.device.destroy();
-    return pack.call(gpu, packing);
+    return pack(packing);
   };
   const rescued = await dataset.contour(0.5);
   expect([rescued.device, rescued.cellCount]).toEqual(['workers', cellCount]);

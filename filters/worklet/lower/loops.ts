@@ -56,8 +56,9 @@ export function loopStatement(b: Builder, frame: Frame, node: Loop, label?: stri
             () => jump(b, end),
           )
         : undefined;
-    if (node.type === 'DoWhileStatement') return void (trip(frame, end) ?? check());
-    if (!(check() ?? trip(frame, end)) && update) expression(b, frame.names, update);
+    if (node.type === 'DoWhileStatement') {
+      if (!trip(frame, end)) check();
+    } else if (!(check() ?? trip(frame, end)) && update) expression(b, frame.names, update);
   });
 }
 
