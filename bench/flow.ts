@@ -8,6 +8,7 @@ import { columnsIn } from '../filters/data/data.ts';
 import { openGpu } from '../filters/device/choose.ts';
 import { NODE } from '../filters/graph/parameters.ts';
 import type { Bench } from './harness/bench.ts';
+import { timeLiveParticles } from './harness/live-particles.ts';
 import { Program, type Timing } from './harness/program.ts';
 import { startViskores } from './harness/viskores.ts';
 
@@ -176,4 +177,6 @@ async function timeStreamlines(bench: Bench): Promise<void> {
 export default async function (bench: Bench): Promise<void> {
   await timeAdvection(bench);
   await timeStreamlines(bench);
+  if (bench.wants('live particles') && !bench.options.alone)
+    console.log(`\n${await timeLiveParticles(bench.folder, 1e5, 1000)}`);
 }

@@ -57,6 +57,8 @@ export abstract class Recipe<Options extends object = object> {
   }
 
   abstract build(run: BuildOptions): Promise<Built>;
+  /** For a layer that goes stale by itself. Returns a function that ends the calls. */
+  follow?(changed: () => void): () => void;
   pick?(x: number, y: number, projection: Projection): Promise<Picked | undefined>;
 }
 

@@ -41,7 +41,9 @@ export class LiveView {
     const addLayers = () => {
       for (const recipe of figure[RECIPES].slice(this.#slots.length)) {
         const inputs = [...recipe.controls].map(([control, label]) => this.#follow(control, label));
-        this.#slots.push({ recipe, inputs, stale: true });
+        const slot = { recipe, inputs, stale: true };
+        this.#slots.push(slot);
+        if (recipe.follow) this.#endings.push(recipe.follow(() => this.#invalidate([slot], false)));
       }
       this.#invalidate([]);
     };

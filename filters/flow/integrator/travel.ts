@@ -39,6 +39,7 @@ export function strideFor({ snapshot, stepping }: Journey, section?: Section): n
 /** Rounds are short enough for an interrupt to be met soon. */
 const MOST_STEPS = { lattice: 512, mesh: 64 };
 const FIRST_STEPS_ON_GPU = 128;
+const FEW_PARTICLES = 256;
 const FEWEST_STEPS = 32;
 /** A larger field is mostly not in a core's caches. */
 const CACHE_BYTES = 2 ** 24;
@@ -61,12 +62,14 @@ async function travelLeg(compute: Compute, leg: Leg, particles: Particles, recor
   const { words, stride } = particles;
   const section = recording?.section;
   const most = MOST_STEPS[flow.domain.kind];
-  let wanted = compute.deviceName === 'workers' ? most : Math.min(FIRST_STEPS_ON_GPU, most);
+  let wanted = Math.min(FIRST_STEPS_ON_GPU, most);
   const fieldBytes = flow.first.columns.reduce((sum, { byteLength }) => sum + byteLength, 0);
   const looksAhead = compute.deviceName === 'workers' && fieldBytes > CACHE_BYTES;
   let active: Column<'int32'> | undefined;
   for (let [count, left] = [particles.count, stepsNeeded(stepping)]; count > 0;) {
-    const budget = Math.min(wanted, left, recording ? Math.max(Math.floor(TRAIL_ROWS / count), 4) : Infinity);
+    // A core takes a few particles further, since each round has its own cost.
+    const longest = compute.deviceName === 'workers' ? most * Math.max(Math.floor(FEW_PARTICLES / count), 1) : wanted;
+    const budget = Math.min(longest, left, recording ? Math.max(Math.floor(TRAIL_ROWS / count), 4) : Infinity);
     left -= budget;
     const moving = left > 0 ? compute.allocate('int32', count) : undefined;
     const room = budget + 1;
