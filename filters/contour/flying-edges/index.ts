@@ -15,6 +15,8 @@ import { connectPieces } from './pieces.ts';
 import { placeVertices } from './vertices.ts';
 import { casesFor } from './words.ts';
 
+const STAYS_IN_CACHE = 4 * 2 ** 20;
+
 export async function flyingEdges(compute: Compute, input: Data<StructuredGrid>, request: CutRequest): Promise<Cut> {
   const { values, value } = request;
   const lattice = latticeOf(compute, input.grid, request.cap);
@@ -59,6 +61,7 @@ export async function flyingEdges(compute: Compute, input: Data<StructuredGrid>,
     values,
     hasNaN,
     isWide: values.type.endsWith('64'),
+    readsAhead: compute.deviceName === 'workers' && values.byteLength > STAYS_IN_CACHE,
     edges,
     points,
     normals,

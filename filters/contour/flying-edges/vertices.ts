@@ -59,16 +59,17 @@ export const placeVertices = trustedWorklet(
     values: 'gather',
     hasNaN: 'boolean',
     isWide: 'boolean',
+    readsAhead: 'boolean',
     edges: 'element',
     points: 'element',
     normals: 'element',
   },
-  ({ lattice, level, values, hasNaN, isWide, edges, points, normals }, vertex) => {
+  ({ lattice, level, values, hasNaN, isWide, readsAhead, edges, points, normals }, vertex) => {
     const { size } = lattice.coordinates;
     const edge = edgeOf(lattice, edges, vertex, values, level);
     // The samples that lie furthest ahead are those that no earlier vertex has read.
-    prefetch(values, idAt(size, edge.to) + (normals ? size.x * size.y : 0));
-    if (normals) prefetch(values, idAt(size, edge.to) + size.x);
+    if (readsAhead) prefetch(values, idAt(size, edge.to) + (normals ? size.x * size.y : 0));
+    if (readsAhead && normals) prefetch(values, idAt(size, edge.to) + size.x);
     storeVec3(points, vertex, pointBetween(lattice.coordinates, edge.from, edge.to, f32(edge.weight)));
     if (normals) storeVec3(normals, vertex, normalOf({ lattice, values, hasNaN, isWide }, edge));
   },
