@@ -82,7 +82,7 @@ function isPrime(value: number): boolean {
 }
 
 function tableFor({ count }: Keys): Table {
-  let size = checkedTotal(Math.ceil(1.125 * count) + 4 * WINDOW);
+  let size = checkedTotal(2 * count + 4 * WINDOW);
   while (!isPrime(size)) size++;
   return { size, itemBits: 2 ** (32 - Math.clz32(count)) - 1 };
 }

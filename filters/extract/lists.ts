@@ -56,7 +56,8 @@ const testWords = trustedWorklet(
   ({ test, rowLength, words }, i, { x, y }) => {
     const first = y * rowLength + 32 * x;
     let bits = 0;
-    for (let bit = Math.min(32, rowLength - 32 * x) - 1; bit >= 0; bit--) bits = (bits << 1) | i32(test(first + bit));
+    const count = Math.min(32, rowLength - 32 * x);
+    for (let bit = 0; bit < count; bit++) bits |= i32(test(first + bit)) << bit;
     words[i] = bits;
   },
 );

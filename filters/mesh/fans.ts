@@ -2,20 +2,9 @@
 // The corners around each point.
 import type { Compute } from '../device/compute.ts';
 import { type Ids, inside, tabulate } from '../extract/lists.ts';
-import { type Groups, groupsOf } from '../locate/groups.ts';
 import type { Inside } from '../worklet/define.ts';
-import { i32 } from '../worklet/intrinsics.ts';
+import { placesOf } from './owners.ts';
 import { cornerAt, type Corners } from './polygons.ts';
-
-/** For each point, the places in a list of ids that hold it, ascending. */
-export const placesOf = (compute: Compute, ids: Ids, pointCount: number): Promise<Groups> =>
-  groupsOf(compute, {
-    items: ids.length,
-    groups: pointCount,
-    width: 1,
-    source: ids,
-    list: (points, place, join) => join(i32(points[place]), 0),
-  });
 
 /** Point `p` has the corners from `starts[p]` up to `starts[p + 1]`. */
 export interface Fans {
@@ -30,6 +19,7 @@ export async function fansOf(compute: Compute, corners: Corners): Promise<Fans> 
     const { next, previous } = cornerAt(corners, inside(entries)[at]);
     return [next, previous];
   });
+  if (entries.storage !== starts.storage) compute.drop(entries);
   return { starts, rim };
 }
 

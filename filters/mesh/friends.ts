@@ -10,7 +10,7 @@ import { type Position, trustedWorklet } from '../worklet/define.ts';
 import { atomicMax, i32 } from '../worklet/intrinsics.ts';
 import { multiply, subtract, type Vec3, vec3 } from '../worklet/lanes.ts';
 import { dot, loadVec3 } from '../worklet/vectors.ts';
-import { placesOf } from './fans.ts';
+import { placesOf } from './owners.ts';
 import { rootsAfter, type Sets } from './union-find.ts';
 
 export interface Linking {

@@ -3,7 +3,7 @@
 import type { Compute } from '../device/compute.ts';
 import { firstWithSameKey } from '../extract/equal-keys.ts';
 import { keyOfEdge } from '../extract/listed/segments.ts';
-import { type Ids, inside } from '../extract/lists.ts';
+import { type Ids, inside, selected } from '../extract/lists.ts';
 import { trustedWorklet, uniform } from '../worklet/define.ts';
 import { atomicAdd } from '../worklet/intrinsics.ts';
 import { cornerAt, type Corners } from './polygons.ts';
@@ -17,11 +17,10 @@ export interface HalfEdges {
 }
 
 const countOthers = trustedWorklet(
-  { corners: uniform<Corners>(), firsts: 'element', others: 'scatter' },
-  ({ corners: { polygons }, firsts, others }, corner) => {
+  { startOf: uniform<(corner: number) => number>(), firsts: 'element', others: 'scatter' },
+  ({ startOf, firsts, others }, corner) => {
     const first = firsts[corner];
-    if (first >= 0 && first !== corner)
-      atomicAdd(others, first, polygons.connectivity[first] === polygons.connectivity[corner] ? 3 : 2);
+    if (first >= 0 && first !== corner) atomicAdd(others, first, startOf(first) === startOf(corner) ? 3 : 2);
   },
 );
 
@@ -32,7 +31,8 @@ export async function halfEdgesOf(compute: Compute, corners: Corners): Promise<H
   }
   const firsts = await firstWithSameKey(compute, { count: corners.count, span: corners.pointCount, keyAt });
   const others = compute.zeros('int32', corners.count);
-  await compute.map(countOthers, corners.count, { corners, firsts, others });
+  const startOf = (corner: number) => inside(corners.polygons.connectivity)[selected(corners.subset, corner)];
+  await compute.map(countOthers, corners.count, { startOf, firsts, others });
   return { corners, firsts, others };
 }
 

@@ -6,12 +6,13 @@ import { listAt } from '../data/topology.ts';
 import type { Column } from '../device/column.ts';
 import type { Compute } from '../device/compute.ts';
 import { geometryWorkload } from '../extract/extract.ts';
-import { fill, inside, partAt, tabulate } from '../extract/lists.ts';
+import { fill, inside, partAt } from '../extract/lists.ts';
 import { parameter } from '../graph/parameters.ts';
 import { blockFilter } from '../graph/plugin.ts';
+import { trustedWorklet, uniform } from '../worklet/define.ts';
 import { add, subtract, vec3 } from '../worklet/lanes.ts';
-import { cross, directionOr, loadVec3 } from '../worklet/vectors.ts';
-import { placesOf } from './fans.ts';
+import { cross, directionOr, loadVec3, storeVec3 } from '../worklet/vectors.ts';
+import { forEachOwned, type Owners, ownersOf } from './owners.ts';
 import { oddPolygons, turnOver } from './orient.ts';
 import { asSurface, cornersOf, firstPolygonOf, type Surface } from './polygons.ts';
 
@@ -30,6 +31,29 @@ async function cellNormals(compute: Compute, { grid }: Surface): Promise<Column<
   return normals;
 }
 
+const addUp = trustedWorklet(
+  {
+    owners: uniform<Owners>(),
+    polygonAt: uniform<(corner: number) => number>(),
+    ofPolygons: 'gather',
+    sums: 'scatter',
+  },
+  ({ owners, polygonAt, ofPolygons, sums }, item) => {
+    forEachOwned(owners, item, (corner, point) => {
+      const polygon = polygonAt(corner);
+      for (let axis = 0; axis < 3; axis++) sums[3 * point + axis] += ofPolygons[3 * polygon + axis];
+    });
+  },
+);
+
+const toUnitLength = trustedWorklet({ sums: 'element' }, ({ sums }, point) => {
+  storeVec3(
+    sums,
+    point,
+    directionOr(loadVec3(sums, point), () => vec3(0, 0, 1)),
+  );
+});
+
 /** The mean direction of the polygons around each point. Where there is none, it is +z. */
 async function pointNormals(
   compute: Compute,
@@ -37,16 +61,16 @@ async function pointNormals(
   ofCells: Column<'float32'>,
 ): Promise<Column<'float32'>> {
   const { polygons, parts, pointCount } = await cornersOf(compute, grid);
-  const places = await placesOf(compute, polygons.connectivity.as('int32'), pointCount);
-  const [{ starts, entries }, ofPolygons] = [inside(places), inside(ofCells.slice(3 * firstPolygonOf(grid)))];
-  const normals = await tabulate(compute, 'float32', [pointCount, 3], (point) => {
-    let sum = vec3(0);
-    for (let at = starts[point]; at < starts[point + 1]; at++)
-      sum = add(sum, loadVec3(ofPolygons, partAt(parts, entries[at]).owner));
-    return directionOr(sum, () => vec3(0, 0, 1));
+  const owners = await ownersOf(compute, polygons.connectivity.as('int32'), pointCount);
+  const [sums, ofPolygons] = [compute.zeros('float32', 3 * pointCount), ofCells.slice(3 * firstPolygonOf(grid))];
+  await compute.map(addUp, owners.items, {
+    owners,
+    polygonAt: (corner) => partAt(parts, corner).owner,
+    ofPolygons,
+    sums,
   });
-  compute.drop(places.starts, parts.starts, parts.owners);
-  return normals;
+  await compute.map(toUnitLength, pointCount, { sums });
+  return sums;
 }
 
 /** Works out again the normals that a surface has, and adds those that are `wanted`. */

@@ -5,7 +5,17 @@ import { type CellList, cellCountOf, type PolyGrid, type SingleGrid } from '../d
 import { cellRunsOf, listAt } from '../data/topology.ts';
 import type { Compute } from '../device/compute.ts';
 import { surfaceOf } from '../extract/extract.ts';
-import { countUp, type Ids, inside, joinLists, partAt, type Parts, partsOf, startsFor } from '../extract/lists.ts';
+import {
+  countUp,
+  type Ids,
+  inside,
+  joinLists,
+  partAt,
+  type Parts,
+  partsOf,
+  selected,
+  startsFor,
+} from '../extract/lists.ts';
 import { dataOn, hasCellData, joinIds } from '../extract/subset.ts';
 import { clipEars } from '../subdivide/ears.ts';
 import { trustedWorklet, uniform } from '../worklet/define.ts';
@@ -107,6 +117,8 @@ export async function cellIdsWith(
 export interface Corners {
   readonly polygons: CellList;
   readonly parts: Parts;
+  /** The corners that are meant, which are then numbered by their place here. Default: all. */
+  readonly subset?: Ids;
   readonly count: number;
   readonly pointCount: number;
 }
@@ -120,8 +132,8 @@ export async function cornersOf(
 }
 
 /** Within a worklet. */
-export function cornerAt({ polygons, parts }: Corners, corner: number) {
-  const { owner, rank } = partAt(parts, corner);
+export function cornerAt({ polygons, parts, subset }: Corners, corner: number) {
+  const { owner, rank } = partAt(parts, selected(subset, corner));
   const { size, point } = listAt(inside(polygons), owner);
   return {
     polygon: owner,

@@ -5,15 +5,15 @@ import type { Compute } from '../device/compute.ts';
 import { scramble } from '../extract/equal-keys.ts';
 import { geometryWorkload } from '../extract/extract.ts';
 import { segmentsOf } from '../extract/listed/segments.ts';
-import type { Ids } from '../extract/lists.ts';
+import { type Ids, inside, tabulate } from '../extract/lists.ts';
 import { parameter, parameterKind } from '../graph/parameters.ts';
 import { blockFilter } from '../graph/plugin.ts';
 import type { Groups } from '../locate/groups.ts';
 import { trustedWorklet, uniform } from '../worklet/define.ts';
-import { f32, i32 } from '../worklet/intrinsics.ts';
+import { constant, f32, i32 } from '../worklet/intrinsics.ts';
 import { add, multiply, subtract, vec3 } from '../worklet/lanes.ts';
 import { loadVec3, storeVec3 } from '../worklet/vectors.ts';
-import { placesOf } from './fans.ts';
+import { placesOf } from './owners.ts';
 import { lowPass, repeatedMean, type Series } from './low-pass.ts';
 import { withFreshNormals } from './normals.ts';
 import { asSurface, cornerAt, type Corners, cornersOf } from './polygons.ts';
@@ -53,6 +53,7 @@ async function neighboursOnPolygons(compute: Compute, grid: PolyGrid): Promise<N
   const { starts, entries } = await placesOf(compute, corners.polygons.connectivity.as('int32'), corners.pointCount);
   const ring = compute.allocate('int32', entries.length);
   await compute.map(ringsFromCorners, corners.pointCount, { corners, starts, entries, ring });
+  if (entries.storage !== starts.storage) compute.drop(entries);
   return { starts, entries: ring };
 }
 
@@ -72,36 +73,59 @@ async function neighboursOnLines(compute: Compute, { points, lines }: PolyGrid):
   return { starts, entries: pairs };
 }
 
-/** One step of Clenshaw's recurrence: `older` becomes `weight * given + twice * W(newer) - older`. */
+/** Nearly every point has at most this many neighbours. A fixed number of them takes no branch. */
+const USUAL = 8;
+
+/** A point's first neighbours. It stands in itself for those that it lacks, and for all if it must stay. */
+const listUsual = trustedWorklet(
+  { neighbours: uniform<Neighbours>(), usual: 'element', counts: 'element' },
+  ({ neighbours: { starts, entries }, usual, counts }, point) => {
+    const [first, end] = [starts[point], starts[point + 1]];
+    const count = first < end && entries[first] >= 0 ? end - first : 0;
+    counts[point] = count;
+    for (let at = 0; at < constant(USUAL); at++) {
+      const neighbour = entries[at < count ? first + at : 0];
+      usual[constant(USUAL) * point + at] = at < count ? neighbour : point;
+    }
+  },
+);
+
+/** One step of Clenshaw's recurrence: `older` becomes `weight * given + 2 W(newer) - older`. The last has no 2. */
 const recur = trustedWorklet(
   {
     neighbours: uniform<Neighbours>(),
+    usual: 'element',
+    counts: 'element',
     given: 'element',
     newer: 'gather',
     older: 'element',
     weight: 'number',
     isLast: 'boolean',
   },
-  ({ neighbours: { starts, entries }, given, newer, older, weight, isLast }, point) => {
-    const [first, end] = [starts[point], starts[point + 1]];
-    const [own, position] = [loadVec3(newer, point), loadVec3(given, point)];
-    const moves = first < end && entries[first] >= 0;
-    let mean = own;
-    if (moves) {
-      let sum = vec3(0);
-      for (let at = first; at < end; at++) sum = add(sum, subtract(loadVec3(newer, entries[at]), own));
-      mean = add(own, multiply(sum, 0.5 / f32(end - first)));
-    }
+  ({ neighbours: { starts, entries }, usual, counts, given, newer, older, weight, isLast }, point) => {
+    const [own, position, count] = [loadVec3(newer, point), loadVec3(given, point), counts[point]];
+    const towards = (neighbour: number) => subtract(loadVec3(newer, neighbour), own);
+    let sum = vec3(0);
+    for (let at = 0; at < constant(USUAL); at++) sum = add(sum, towards(usual[constant(USUAL) * point + at]));
+    for (let at = constant(USUAL); at < count; at++) sum = add(sum, towards(entries[starts[point] + at]));
+    const mean = add(own, multiply(sum, 0.5 / f32(Math.max(count, 1))));
     const next = add(multiply(position, weight), subtract(multiply(mean, isLast ? 1 : 2), loadVec3(older, point)));
-    storeVec3(older, point, isLast && !moves ? position : next);
+    storeVec3(older, point, isLast && count === 0 ? position : next);
   },
 );
 
 async function filtered(compute: Compute, given: Column<'float32'>, neighbours: Neighbours, series: Series) {
-  let [newer, older] = [compute.zeros('float32', given.length), compute.zeros('float32', given.length)];
-  for (let term = series.length - 1; term >= 0; term--) {
-    await compute.map(recur, given.length / 3, {
+  const count = given.length / 3;
+  const [usual, counts] = [compute.allocate('int32', USUAL * count), compute.allocate('int32', count)];
+  await compute.map(listUsual, count, { neighbours, usual, counts });
+  const highest = series.at(-1)!;
+  let newer = await tabulate(compute, 'float32', [given.length], (at) => highest * inside(given)[at]);
+  let older = compute.zeros('float32', given.length);
+  for (let term = series.length - 2; term >= 0; term--) {
+    await compute.map(recur, count, {
       neighbours,
+      usual,
+      counts,
       given,
       newer,
       older,
@@ -110,7 +134,7 @@ async function filtered(compute: Compute, given: Column<'float32'>, neighbours: 
     });
     [newer, older] = [older, newer];
   }
-  compute.drop(older);
+  compute.drop(older, usual, counts, neighbours.starts, neighbours.entries);
   return newer;
 }
 
@@ -146,7 +170,8 @@ export const smooth = blockFilter({
     let { offsets } = grid.points;
     if (grid.polygons?.count)
       offsets = await filtered(compute, offsets, await neighboursOnPolygons(compute, grid), series);
-    if (grid.lines?.count) offsets = await filtered(compute, offsets, await neighboursOnLines(compute, grid), series);
+    const alongLines = grid.lines && (await neighboursOnLines(compute, grid));
+    if (alongLines?.entries.length) offsets = await filtered(compute, offsets, alongLines, series);
     if (offsets === grid.points.offsets) return surface;
     return withFreshNormals(compute, {
       ...surface,

@@ -58,7 +58,14 @@ async function cut<T extends ElementType>(
   const bits = byteSizeOf(column.type) < 4 ? column.type : 'int32';
   const width = (components * byteSizeOf(column.type)) / byteSizeOf(bits);
   const args = { from: column.as(bits), to: result.as(bits), rows: rowsOf(size, window), width };
-  await (width <= 9 ? compute.map(copyTuples, window.counts, args) : compute.map(copyLongTuples, window.counts, args));
+  // Where a row is taken whole, its tuples need not be told apart.
+  const widened = ([x, y, z]: Triple): Triple => [width * x, y, z];
+  const flat = { ...args, rows: rowsOf(widened(size), { ...window, first: widened(window.first) }), width: 1 };
+  if (window.stride[0] === 1) await compute.map(copyTuples, widened(window.counts), flat);
+  else
+    await (width <= 9
+      ? compute.map(copyTuples, window.counts, args)
+      : compute.map(copyLongTuples, window.counts, args));
   return result;
 }
 

@@ -12,6 +12,7 @@ import { keepsAll, type Marks } from '../marks.ts';
 import { joinIds, type Subset, usedPoints } from '../subset.ts';
 import { copyCells, isKept, marked } from './cells.ts';
 import { faceAt, faceCountAt, facesInwards, isSolid, keyOf, type Mesh } from './faces.ts';
+import { sieveFor, sift } from './sieve.ts';
 
 /** Within a worklet too: where a cell or its faces go, as an index into `polyCellKinds`. */
 const kindOfType = (type: number): number => (type === CellType.triangleStrip ? 3 : Math.min(rankOfType(type), 2));
@@ -41,26 +42,29 @@ async function polygonsOf(compute: Compute, grid: SingleGrid, mesh: Mesh, marks:
   const types = typesIn(grid);
   const faceLists = types.map((type) => shapes[type]?.faces ?? []);
   const cells = keepsAll(covering) ? undefined : await marked(compute, covering)(run);
-  const width = polyhedra ? undefined : Math.max(1, ...faceLists.map(({ length }) => length));
-  const places = await partsOf(compute, cells?.length ?? run.count, width, (at) =>
-    faceCountAt(mesh, selected(cells, at)),
-  );
+  const places = polyhedra
+    ? await partsOf(compute, cells?.length ?? run.count, undefined, (at) => faceCountAt(mesh, selected(cells, at)))
+    : undefined;
+  const sifted = places ? undefined : await sift(compute, sieveFor(run, types, cells), pointCountOf(grid));
+  const count = places?.count ?? sifted!.length;
   const sideAt = (place: number) => {
-    const { owner, rank } = partAt(places, place);
+    const { owner, rank } = places
+      ? partAt(places, place)
+      : { owner: selected(sifted, place) >> 3, rank: selected(sifted, place) & 7 };
     return { id: selected(cells, owner), rank };
   };
 
   const isMixed = types.length > 1;
   const keyAt = (place: number) => {
     const { id, rank } = sideAt(place);
-    if (isMixed && !(isSolid(mesh, id) && rank < faceCountAt(mesh, id))) return [-1, 0, 0, 0];
+    if (isMixed && !isSolid(mesh, id)) return [-1, 0, 0, 0];
     return keyOf(faceAt(mesh, id, rank), !!polyhedra);
   };
   const hasSolids = types.some((type) => rankOfType(type) === 3);
-  const keys = { count: places.count, keyAt, span: pointCountOf(grid) };
+  const keys = { count, keyAt, span: pointCountOf(grid) };
   const shared = hasSolids ? await repeatedKeys(compute, keys) : undefined;
   const hasGhosts = covering !== marks;
-  const exposed = await indicesWhere(compute, places.count, (place) => {
+  const exposed = await indicesWhere(compute, count, (place) => {
     if (shared && inside(shared)[place] !== 0) return false;
     const { id, rank } = sideAt(place);
     if (hasGhosts && !isKept(marks, run, id)) return false;

@@ -1,62 +1,77 @@
 'use worklets';
 // The device finds the open edges. They are few, so the host chains and fills them.
-import { type Points, type Triple, triple } from '../../data/grids.ts';
+import { type Points, type PolyGrid, type Triple, triple } from '../../data/grids.ts';
 import type { Compute } from '../../device/compute.ts';
 import { concatenate, take } from '../../device/primitives/copy.ts';
+import { scramble } from '../../extract/equal-keys.ts';
 import { geometryWorkload } from '../../extract/extract.ts';
-import { countUp, type Ids, indicesWhere, inside, joinLists, tabulate } from '../../extract/lists.ts';
+import { countUp, indicesWhere, inside, joinLists, tabulate } from '../../extract/lists.ts';
 import { dataOn } from '../../extract/subset.ts';
 import { blockFilter } from '../../graph/plugin.ts';
-import { trustedWorklet } from '../../worklet/define.ts';
-import { EdgeKind, type HalfEdges, halfEdgesOf, isFaulty, kindOfEdge } from '../half-edges.ts';
+import { trustedWorklet, uniform } from '../../worklet/define.ts';
+import { EdgeKind, halfEdgesOf, kindOfEdge } from '../half-edges.ts';
 import { withFreshNormals } from '../normals.ts';
+import { forEachOwned, type Owners, ownersOf } from '../owners.ts';
 import { asSurface, cellIdsWith, cornerAt, cornersOf, firstPolygonOf } from '../polygons.ts';
 import type { Rim } from './fill.ts';
-import { type Edge, loopsOf, nested } from './loops.ts';
+import { type Edge, keyOf, loopsOf, nested } from './loops.ts';
 
-const markPoints = trustedWorklet({ ids: 'element', marks: 'scatter' }, ({ ids, marks }, i) => {
-  marks[ids[i]] = 1;
-});
+/** What is left at a point if the edges that leave it are not those that arrive. */
+const addUpEdges = trustedWorklet(
+  { owners: uniform<Owners>(), changeAt: uniform<(corner: number) => number>(), balance: 'scatter' },
+  ({ owners, changeAt, balance }, item) =>
+    forEachOwned(owners, item, (corner, point) => (balance[point] += changeAt(corner))),
+);
 
-/** The two points, the polygon and the kind of each of these edges. */
-async function readEdges(compute: Compute, edges: HalfEdges, which: Ids): Promise<number[][]> {
-  const column = await tabulate(compute, 'int32', [which.length, 4], (at) => {
-    const { point, next, polygon } = cornerAt(edges.corners, inside(which)[at]);
-    return [point, next, polygon, kindOfEdge(edges, inside(which)[at])];
+/** Every edge at a point where the surface is open or changes its winding: its two points, a polygon, and its kind. */
+async function edgesNearRim(compute: Compute, grid: PolyGrid): Promise<number[][]> {
+  const all = await cornersOf(compute, grid);
+  const owners = await ownersOf(compute, all.polygons.connectivity.as('int32'), all.pointCount);
+  const balance = compute.zeros('int32', all.pointCount);
+  function changeAt(corner: number): number {
+    const { next, previous } = cornerAt(all, corner);
+    return scramble(scramble(next + 1)) - scramble(scramble(previous + 1));
+  }
+  await compute.map(addUpEdges, owners.items, { owners, changeAt, balance });
+  const subset = await indicesWhere(compute, all.count, (corner) => {
+    const { point, next } = cornerAt(all, corner);
+    return (inside(balance)[point] | inside(balance)[next]) !== 0;
   });
-  const values = await column.read();
-  return Array.from({ length: which.length }, (_, at) => Array.from(values.subarray(4 * at, 4 * at + 4)));
+  const corners = { ...all, subset, count: subset.length };
+  const edges = await halfEdgesOf(compute, corners);
+  const distinct = await indicesWhere(compute, corners.count, (corner) => inside(edges.firsts)[corner] === corner);
+  const column = await tabulate(compute, 'int32', [distinct.length, 4], (at) => {
+    const { point, next, polygon } = cornerAt(corners, inside(distinct)[at]);
+    return [point, next, polygon, kindOfEdge(edges, inside(distinct)[at])];
+  });
+  const rows = await column.read();
+  return Array.from({ length: distinct.length }, (_, at) => [
+    rows[4 * at],
+    rows[4 * at + 1],
+    rows[4 * at + 2],
+    rows[4 * at + 3],
+  ]);
 }
 
 /** The open edges, backwards as a cap needs them, between points that are numbered from 0. */
-async function rimOf(compute: Compute, points: Points, edges: HalfEdges) {
-  const { corners } = edges;
-  const faulty = await readEdges(
-    compute,
-    edges,
-    await indicesWhere(compute, corners.count, (corner) => isFaulty(edges, corner)),
-  );
-  if (faulty.some(([, , , kind]) => kind === EdgeKind.flipped))
+async function rimOf(compute: Compute, grid: PolyGrid) {
+  const edges = await edgesNearRim(compute, grid);
+  if (edges.some(([, , , kind]) => kind === EdgeKind.flipped))
     throw new RangeError('cap needs polygons that are wound alike. Call .normals({ orient: true }) first.');
-  const found = faulty.filter(([, , , kind]) => kind === EdgeKind.open);
+  const found = edges.filter(([, , , kind]) => kind === EdgeKind.open);
   const sources = [...new Set(found.flatMap(([from, to]) => [from, to]))];
   const numbers = new Map(sources.map((id, at) => [id, at]));
   const open = found.map(([from, to]): Edge => [numbers.get(to)!, numbers.get(from)!]);
   const polygons = new Map(found.map(([from, , polygon]) => [from, polygon]));
 
-  const [ids, marks] = [compute.copyOf(Int32Array.from(sources)), compute.zeros('int32', points.count)];
-  await compute.map(markPoints, ids.length, { ids, marks });
-  const between = await indicesWhere(compute, ids.length && corners.count, (corner) => {
-    const { point, next } = cornerAt(corners, corner);
-    return (inside(marks)[point] & inside(marks)[next]) !== 0;
-  });
-  const keyOf = (a: number, b: number) => `${Math.min(a, b)} ${Math.max(a, b)}`;
-  const joined = new Set(
-    (await readEdges(compute, edges, between)).map(([a, b]) => keyOf(numbers.get(a)!, numbers.get(b)!)),
-  );
-  const flat = await (await take(compute, points.offsets, ids, 3)).read();
+  const joined = new Set<number>();
+  for (const [from, to] of edges) {
+    const [a, b] = [numbers.get(from), numbers.get(to)];
+    if (a !== undefined && b !== undefined) joined.add(keyOf([a, b])).add(keyOf([b, a]));
+  }
+  const flat = await (await take(compute, grid.points.offsets, compute.copyOf(Int32Array.from(sources)), 3)).read();
   const positions = sources.map((_, at) => triple((axis) => flat[3 * at + axis]));
-  const rim: Rim = { positions, sources, isJoined: (a, b) => joined.has(keyOf(a, b)) };
+  const rim: Rim = { positions, sources, joined };
   return { rim, open, polygons };
 }
 
@@ -87,9 +102,7 @@ export const cap = blockFilter({
   async run(given, { compute }) {
     const surface = await asSurface(compute, given);
     const { grid } = surface;
-    const edges = await halfEdgesOf(compute, await cornersOf(compute, grid));
-    const { rim, open, polygons } = await rimOf(compute, grid.points, edges);
-    compute.drop(edges.firsts, edges.others);
+    const { rim, open, polygons } = await rimOf(compute, grid);
     if (open.length === 0) return surface;
 
     const { fillHole } = await import('./fill.ts');

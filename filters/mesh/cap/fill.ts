@@ -1,7 +1,7 @@
 // Triangles that close one hole exactly: they use each of its edges once, and no other edge of the surface.
 import earcut, { deviation, refine } from 'earcut';
 import type { Triple } from '../../data/grids.ts';
-import { type Edge, edgesOf, loopsOf, meanOf, type Ring } from './loops.ts';
+import { type Edge, edgesOf, keyOf, loopsOf, meanOf, type Ring } from './loops.ts';
 
 type Triangle = readonly number[];
 
@@ -10,11 +10,10 @@ export interface Rim {
   readonly positions: Triple[];
   /** For each point, the one of the surface whose values it takes. */
   readonly sources: number[];
-  /** Whether the surface has an edge between two of them. */
-  readonly isJoined: (a: number, b: number) => boolean;
+  /** The keys of the surface's edges between them, in both directions. */
+  readonly joined: ReadonlySet<number>;
 }
 
-const keyOf = ([from, to]: Edge): string => `${from} ${to}`;
 const reversed = ([from, to]: Edge): Edge => [to, from];
 const inThrees = (ids: readonly number[]): Triangle[] =>
   Array.from({ length: ids.length / 3 }, (_, at) => ids.slice(3 * at, 3 * at + 3));
@@ -26,7 +25,7 @@ function addBetween({ positions, sources }: Rim, points: readonly number[]): num
 
 /** The edges that have no opposite among the rest. */
 function unmatched(edges: readonly Edge[]): Edge[] {
-  const waiting = new Map<string, Edge[]>();
+  const waiting = new Map<number, Edge[]>();
   for (const edge of edges) {
     if (waiting.get(keyOf(reversed(edge)))?.pop()) continue;
     waiting.set(keyOf(edge), [...(waiting.get(keyOf(edge)) ?? []), edge]);
@@ -58,9 +57,9 @@ function inPlane(rings: readonly Ring[]): Triangle[] | undefined {
 /** A diagonal that the surface has as an edge already would get four triangles, so it gets a point in its middle. */
 function avoidingEdges(triangles: Triangle[], rings: readonly Ring[], rim: Rim): Triangle[] {
   const outline = new Set(rings.flatMap(({ loop }) => edgesOf(loop)).map(keyOf));
-  const middles = new Map<string, number>();
+  const middles = new Map<number, number>();
   function split(triangle: Triangle): Triangle[] {
-    const at = edgesOf(triangle).findIndex((edge) => rim.isJoined(...edge) && !outline.has(keyOf(edge)));
+    const at = edgesOf(triangle).findIndex((edge) => rim.joined.has(keyOf(edge)) && !outline.has(keyOf(edge)));
     if (at < 0) return [triangle];
     const [a, b, c] = [0, 1, 2].map((step) => triangle[(at + step) % 3]);
     const middle = middles.get(keyOf([b, a])) ?? addBetween(rim, [a, b]);

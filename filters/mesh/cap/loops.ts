@@ -3,6 +3,9 @@ import { type Triple, triple } from '../../data/grids.ts';
 
 export type Edge = readonly [from: number, to: number];
 
+/** Exact for up to 2^26 points, and for most a small integer, which sets find fastest. */
+export const keyOf = ([from, to]: Edge): number => (from < to ? to * to + from : from * (from + 1) + to);
+
 /** Chains directed edges into loops that pass no point twice. Edges that lead nowhere are left out. */
 export function loopsOf(edges: readonly Edge[]): number[][] {
   const leaving = Map.groupBy(edges, ([from]) => from);
