@@ -66,7 +66,7 @@ function paintBar(context: CanvasRenderingContext2D, legend: Legend, { left, top
     : ticks(low, high, 5);
   context.fillStyle = theme.text;
   let last = 0;
-  for (const value of low === high ? [low] : [low, ...inner, high]) {
+  for (const value of new Set([low, ...inner, high])) {
     const rise = height * shade(value);
     if (value !== low && value !== high && Math.min(rise - last, height - rise) < 14) continue;
     last = rise;

@@ -46,6 +46,10 @@ export function writeNotebook(file: string, sources: (string | object)[]): void 
 export async function startServer(python: string, folder: string) {
   const files = path.join(folder, 'files');
   mkdirSync(files, { recursive: true });
+  // Otherwise a question about news covers a corner of the page.
+  const settings = path.join(folder, 'config/lab/user-settings/@jupyterlab/apputils-extension');
+  mkdirSync(settings, { recursive: true });
+  writeFileSync(path.join(settings, 'notification.jupyterlab-settings'), '{ "fetchNews": "false" }');
   const [port] = await freePorts(1);
   const token = randomUUID();
   const place = ['--ip=127.0.0.1', `--port=${port}`, '--port-retries=0', '--ServerApp.base_url=/user/a/', files];
