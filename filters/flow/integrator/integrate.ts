@@ -67,7 +67,10 @@ const SIGNATURE = {
 export const integrate = trustedWorklet(SIGNATURE, (args, item) => {
   const { flow, words, stride, active, looksAhead } = args;
   const particle = particleAt(flow, words, stride, active ? active[item] : item);
-  if (looksAhead && flow.domain.kind === 'lattice') prefetchCell(flow.domain, flow.first, particle.place);
+  if (looksAhead && flow.domain.kind === 'lattice') {
+    const { columns, components } = flow.first;
+    prefetchCell(flow.domain, columns[0], columns.length > 1 ? 1 : components, particle.place);
+  }
   move(args, particle, item);
 });
 

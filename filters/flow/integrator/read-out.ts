@@ -7,12 +7,13 @@ import { floatTypeFor } from '../../data/scalars.ts';
 import type { Column } from '../../device/column.ts';
 import type { Compute } from '../../device/compute.ts';
 import { take } from '../../device/primitives/copy.ts';
-import { trustedWorklet, uniform } from '../../worklet/define.ts';
+import { trustedWorklet, uniform, type Values } from '../../worklet/define.ts';
 import { i32, prefetch, real } from '../../worklet/intrinsics.ts';
 import type { Vec3 } from '../../worklet/lanes.ts';
 import { storeVec3 } from '../../worklet/vectors.ts';
 import { cursorIn, type Flow, placesOf } from '../sampler/flow.ts';
-import { add } from '../sampler/precision.ts';
+import { prefetchCell } from '../sampler/lattice-cursor.ts';
+import { add, addScaled, subtract, type Vector, vector } from '../sampler/precision.ts';
 import type { Leg } from './journey.ts';
 import { particleAt, type Particles, Reason, STRAY } from './particles.ts';
 import { seedAt, type Seeds } from './release.ts';
@@ -118,21 +119,30 @@ const interpolateField = trustedWorklet(
     second: 'gather',
     interval: uniform<Interval | undefined>(),
     components: 'constant',
+    precise: 'boolean',
     result: 'scatter',
   },
-  ({ flow, words, stride, rows, first, second, interval, components, result }, i) => {
+  ({ flow, words, stride, rows, first, second, interval, components, precise, result }, i) => {
     const particle = particleAt(flow, words, stride, rows[i]);
+    if (flow.domain.kind === 'lattice') prefetchCell(flow.domain, first, components, particle.place);
     const cursor = cursorIn(flow);
     cursor.restore(particle.place);
     const late = interval ? (particle.time() - interval.from) / interval.duration : 0;
-    for (let component = 0; component < components; component++) {
-      let sum = real(0);
+    // Three components at a time.
+    for (let from = 0; from < components; from += 3) {
+      function tupleAt(values: Values, point: number): Vector {
+        const start = components * point + from;
+        const lane = (at: number) => (from + at < components ? real(values[start + at]) : 0);
+        return vector(precise, lane(0), lane(1), lane(2));
+      }
+      let sum = vector(precise, 0, 0, 0);
       cursor.forEachCorner((point, weight) => {
-        const early = real(first[components * point + component]);
-        const value = interval ? early + late * (real(second[components * point + component]) - early) : early;
-        sum += weight === 0 ? 0 : weight * value;
+        const early = tupleAt(first, point);
+        const value = interval ? addScaled(early, subtract(tupleAt(second, point), early), late) : early;
+        if (weight !== 0) sum = addScaled(sum, value, weight);
       });
-      result[components * i + component] = sum;
+      const lanes = [sum.x, sum.y, sum.z];
+      for (let at = 0; at < 3; at++) if (from + at < components) result[components * i + from + at] = lanes[at];
     }
   },
 );
@@ -190,7 +200,15 @@ export async function sampleAt(
       continue;
     }
     const result = compute.allocate(floatTypeFor(first), components * count);
-    await compute.map(interpolateField, count, { ...table, first, second, interval, components, result });
+    await compute.map(interpolateField, count, {
+      ...table,
+      first,
+      second,
+      interval,
+      components,
+      precise: result.type === 'float64',
+      result,
+    });
     sampled.push(result);
   }
   compute.drop(nearest?.point, nearest?.cell);

@@ -43,7 +43,7 @@ const FEW_PARTICLES = 256;
 const FEWEST_STEPS = 32;
 /** A larger field is mostly not in a core's caches. */
 const CACHE_BYTES = 2 ** 24;
-const TRAIL_ROWS = 2 ** 19;
+const TRAIL_ROWS = 2 ** 18;
 
 const stepsNeeded = ({ steps, dt, time, method }: Stepping): number =>
   dt && time && !method.error ? Math.min(steps, Math.ceil(time / dt) + 1) : steps;

@@ -3,7 +3,7 @@
 // The cursor holds the cell's velocity as a polynomial, and reads memory only when a probe enters another cell.
 import { idAt, indexOf } from '../../data/coordinates.ts';
 import { lastAtMost } from '../../device/primitives/search.ts';
-import type { Inside, Position } from '../../worklet/define.ts';
+import type { Inside, Position, Values } from '../../worklet/define.ts';
 import { clamp, floatBits, i32, prefetch, real, u32 } from '../../worklet/intrinsics.ts';
 import { type Cursor, inTime, type Row, type Velocities, type Velocity, velocityAt } from './cursor.ts';
 import type { Axis, Lattice } from './lattice.ts';
@@ -91,11 +91,10 @@ function walk(grid: Inside<Lattice>, axis: Axis, from: number, distance: number)
   return { index, laps, moved };
 }
 
-/** Says that the cell in which a particle rests will be read. */
-export function prefetchCell(grid: Inside<Lattice>, { columns, components }: Inside<Velocity>, row: Row): void {
+/** Says that a field with `width` values for each point will be read in the cell where a particle rests. */
+export function prefetchCell(grid: Inside<Lattice>, values: Values, width: number, row: Row): void {
   const pointAt = cornersOf(grid, indexOf(grid.cells, row.whole(3)));
-  const width = columns.length > 1 ? 1 : components;
-  for (let corner = 0; corner < 8; corner++) prefetch(columns[0], width * pointAt(corner) + (corner & 1) * (width - 1));
+  for (let corner = 0; corner < 8; corner++) prefetch(values, width * pointAt(corner) + (corner & 1) * (width - 1));
 }
 
 export function latticeCursor(grid: Inside<Lattice>, velocities: Inside<Velocities>): Cursor {

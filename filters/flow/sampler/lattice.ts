@@ -77,12 +77,9 @@ export function latticeOf(scope: Scope, grid: ImageGrid | RectilinearGrid, optio
       : { corner: origin, steps: triple((axis) => triple((row) => (row === axis ? signs[axis] : 0))) };
   const gradients = indexGradientsOf(affine);
   const unit = triple((axis) => Math.hypot(...affine.steps[axis]));
-  const coordinates = triple((axis) =>
-    Array.from({ length: size[axis] }, (_, index) =>
-      grid.kind === 'image' ? index : signs[axis] * (grid.axes[axis][index] - origin[axis]),
-    ),
-  );
-  const extent = triple((axis) => coordinates[axis].at(-1)! - coordinates[axis][0]);
+  const coordinateAt = (axis: number, index: number) =>
+    grid.kind === 'image' ? index : signs[axis] * (grid.axes[axis][index] - origin[axis]);
+  const extent = triple((axis) => coordinateAt(axis, size[axis] - 1) - coordinateAt(axis, 0));
   const width = triple((axis) => extent[axis] / (size[axis] - 1));
 
   const circlesGlobe = onSphere && size[0] > 1 && extent[0] + 1.01 * width[0] > 360 / unit[0];
@@ -100,13 +97,15 @@ export function latticeOf(scope: Scope, grid: ImageGrid | RectilinearGrid, optio
       `The period along ${AXES[axis]} must be ${extent[axis] * unit[axis]}, or ${other}, not ${period}.`,
     );
   });
-  for (const [axis, list] of coordinates.entries()) {
-    if (size[axis] === 1 || lap[axis] > extent[axis]) list.push(list[0] + (lap[axis] || 1));
-  }
+  const cells = triple((axis) => size[axis] - (size[axis] === 1 || lap[axis] > extent[axis] ? 0 : 1));
+  const edgesAlong = (axis: number) =>
+    Array.from({ length: cells[axis] + 1 }, (_, index) =>
+      index < size[axis] ? coordinateAt(axis, index) : coordinateAt(axis, 0) + (lap[axis] || 1),
+    );
 
   /** How many end cells lie between the last row of a global grid and its pole, if that is at most one. */
   const capAt = (end: number, inner: number): number => {
-    const latitude = (index: number) => affine.corner[1] + affine.steps[1][1] * coordinates[1].at(index)!;
+    const latitude = (index: number) => affine.corner[1] + affine.steps[1][1] * coordinateAt(1, index);
     const spacing = latitude(end) - latitude(inner);
     const cap = (90 * Math.sign(spacing) - latitude(end)) / spacing;
     return circlesGlobe && cap < 1.01 ? Math.max(cap, 0) + 1e-4 : 0;
@@ -121,18 +120,18 @@ export function latticeOf(scope: Scope, grid: ImageGrid | RectilinearGrid, optio
     origin,
     words: lap.some(Boolean) ? 7 : 4,
     size: xyz(size),
-    cells: xyz(triple((axis) => coordinates[axis].length - 1)),
+    cells: xyz(cells),
     storedCells: xyz(cellDimensionsOf(grid)),
     corner: xyz(triple((axis) => affine.corner[axis] - origin[axis])),
     steps: triple((axis) => xyz(affine.steps[axis])),
     inverse: triple((row) => xyz(triple((axis) => gradients[axis][row]))),
     scale: isAligned ? xyz(triple((axis) => gradients[axis][axis] * mobile[axis])) : undefined,
     mobile: xyz(mobile),
-    edges: grid.kind === 'rectilinear' ? edgesOf(scope, coordinates, wide) : undefined,
+    edges: grid.kind === 'rectilinear' ? edgesOf(scope, triple(edgesAlong), wide) : undefined,
     periodic: { x: lap[0] > 0, y: lap[1] > 0, z: lap[2] > 0 },
     lap: xyz(lap),
     low: xyz([0, -capAt(0, 1), 0]),
-    high: xyz([1, 1 + capAt(-1, -2), 1]),
+    high: xyz([1, 1 + capAt(size[1] - 1, size[1] - 2), 1]),
     tolerance: xyz(
       triple(
         (axis) => (mobile[axis] ? ROUNDING * reach : onSphere && axis === 2 ? 1e30 : ROUNDING * farthest) / unit[axis],
