@@ -92,16 +92,19 @@ async function timeFormats(
   for (const format of wanted) {
     const { extension, options, reader, writer, readOnly } = format;
     const [ours, theirs] = ['ours', 'theirs'].map((name) => path.join(bench.folder, `${name}.${extension}`));
-    const writeTheirs = () => vtk.time(WRITE, { writer_class: writer, file: theirs }, 'None');
+    // Every write makes a new file, since replacing one makes the file system flush it.
+    const writeTheirs = async () => {
+      await rm(theirs, { force: true });
+      return vtk.time(WRITE, { writer_class: writer, file: theirs }, 'None');
+    };
     if (!readOnly) {
       await bench.row({
         name: nameOf('write', format),
         ours: () => data.save(ours, options),
         peers: { VTK: writeTheirs },
-        summary: () => null,
+        summary: () => rm(ours).then(() => null),
       });
     }
-    await rm(ours, { force: true });
     await (writer ? writeTheirs() : data.save(theirs, options));
     await bench.row({
       name: nameOf('read', format),

@@ -118,3 +118,11 @@ export const writers: readonly Writer[] = [
   { extensions: ['.ply'], options: ['ascii'], load: () => import('./ply/write.ts') },
   { extensions: ['.glb', '.gltf'], options: [], load: () => import('./gltf/write.ts') },
 ];
+
+const modules = new WeakMap<object, unknown>();
+
+/** Importing a module again is slow enough to show in the time for a small file. */
+export async function loaded<Module>(format: { load: () => Promise<Module> }): Promise<Module> {
+  if (!modules.has(format)) modules.set(format, await format.load());
+  return modules.get(format) as Module;
+}

@@ -9,7 +9,7 @@ import { Cursor } from './files/cursor.ts';
 import type { FileSystem, InputFile } from './files/file-system.ts';
 import { beside, extensionOf } from './files/paths.ts';
 import { CHUNK, inParallel } from './files/streams.ts';
-import { type Reader, readers } from './formats.ts';
+import { loaded, type Reader, readers } from './formats.ts';
 import { particular, type ReadOptions, reshaping } from './options.ts';
 
 /** What all the files of one call share. */
@@ -99,7 +99,7 @@ export class Reading {
     const reader: Reader = readers[name];
     const unused = Object.keys(this.options).find((key) => key in particular && !reader.options?.includes(key));
     if (unused && name !== 'series') throw new Error(`The option '${unused}' does not apply to the format ${name}.`);
-    return reader.load();
+    return loaded(reader);
   }
 
   /** Reads a dataset that this file refers to. */

@@ -4,7 +4,7 @@ import { parseParameters } from '../graph/parameters.ts';
 import { within } from './errors.ts';
 import { fileSystem } from './files/file-system.ts';
 import { extensionOf } from './files/paths.ts';
-import { type Writer, writers } from './formats.ts';
+import { loaded, type Writer, writers } from './formats.ts';
 import { type SaveOptions, saveParameters } from './options.ts';
 import { Saving, type Steps } from './saving.ts';
 
@@ -16,7 +16,7 @@ export async function save(path: string, steps: Steps, { signal, ...given }: Sav
   const options: SaveOptions = { ...parseParameters({ name: 'save', parameters: saveParameters }, given), signal };
   const explained = <T>(work: () => T | Promise<T>): Promise<T> => within(`Cannot save '${path}'`, signal, work);
   const writer = await explained(() => writerFor(path, options));
-  const { write } = await writer.load();
+  const { write } = await loaded(writer);
 
   // Formats read columns with `view`, which needs them on the host.
   const onHost: Steps = {

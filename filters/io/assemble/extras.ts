@@ -6,7 +6,8 @@ import { type ElementType, elementTypes } from '../../worklet/element-types.ts';
 import { encodeText } from '../files/bytes.ts';
 import { Cursor } from '../files/cursor.ts';
 import { fileInMemory } from '../files/file-system.ts';
-import { formatNumber, readText } from '../files/text.ts';
+import { readText } from '../files/text.ts';
+import { formatNumber } from '../files/text-writer.ts';
 import { aboutOf } from '../vtk/marks.ts';
 import { allFieldsOf, type AnyField } from './fields.ts';
 

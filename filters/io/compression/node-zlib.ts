@@ -4,7 +4,7 @@ import zlib from 'node:zlib';
 import { CHUNK, inParallel } from '../files/streams.ts';
 import type { Zlib } from './zlib.ts';
 
-const [inflate, deflate, deflateRaw] = [zlib.inflate, zlib.deflate, zlib.deflateRaw].map((run) =>
+const [deflate, deflateRaw] = [zlib.deflate, zlib.deflateRaw].map((run) =>
   promisify<Uint8Array, zlib.ZlibOptions, Buffer>(run),
 );
 
@@ -12,8 +12,6 @@ const [inflate, deflate, deflateRaw] = [zlib.inflate, zlib.deflate, zlib.deflate
 const level = 2;
 
 export const nodeZlib: Zlib = {
-  // With room to spare, a block takes one trip to the thread pool.
-  inflateBlock: (bytes, size) => inflate(bytes, { chunkSize: size + 64, maxOutputLength: size + 1 }),
   // Failures reach the reader through the stream that is returned.
   inflate: (chunks) => pipeline(chunks, zlib.createUnzip({ chunkSize: CHUNK }), () => {}),
   deflateBlock: (bytes) => deflate(bytes, { level, chunkSize: bytes.length + 1024 }),

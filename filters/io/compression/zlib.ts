@@ -4,8 +4,6 @@ import { node } from '../../device/platform.ts';
 export type Wrapper = 'gzip' | 'deflate';
 
 export interface Zlib {
-  /** One zlib stream that holds at most `size` bytes. */
-  readonly inflateBlock: (bytes: Uint8Array, size: number) => Promise<Uint8Array>;
   readonly inflate: (chunks: AsyncIterable<Uint8Array>, wrapper: Wrapper) => AsyncIterable<Uint8Array>;
   readonly deflateBlock: (bytes: Uint8Array) => Promise<Uint8Array>;
   readonly gzip: (bytes: Uint8Array) => AsyncIterable<Uint8Array>;
@@ -28,26 +26,26 @@ export function webStreamOf(
   });
 }
 
-/** Joins chunks that hold at most `size` bytes. */
-export async function collect(chunks: AsyncIterable<Uint8Array>, size: number): Promise<Uint8Array> {
-  const bytes = new Uint8Array(size);
+/** Fills `into` with chunks that must add up to its length. */
+export async function collect(chunks: AsyncIterable<Uint8Array>, into: Uint8Array): Promise<void> {
   let length = 0;
   for await (const chunk of chunks) {
-    if (length + chunk.length > size) throw new Error(`A block holds more than ${size} bytes.`);
-    bytes.set(chunk, length);
-    length += chunk.length;
+    if ((length += chunk.length) > into.length) break;
+    into.set(chunk, length - chunk.length);
   }
-  return bytes.subarray(0, length);
+  if (length !== into.length) throw new Error(`a block does not hold ${into.length} bytes`);
 }
 
 export const webZlib: Zlib = {
-  inflateBlock: (bytes, size) => collect(webStreamOf([bytes]).pipeThrough(new DecompressionStream('deflate')), size),
   inflate: (chunks, wrapper) => webStreamOf(chunks).pipeThrough(new DecompressionStream(wrapper)),
   deflateBlock: (bytes) => new Response(webStreamOf([bytes]).pipeThrough(new CompressionStream('deflate'))).bytes(),
   gzip: (bytes) => webStreamOf([bytes]).pipeThrough(new CompressionStream('gzip')),
 };
 
-export const loadZlib = async (): Promise<Zlib> => (node ? (await import('./node-zlib.ts')).nodeZlib : webZlib);
+let chosen: Zlib | undefined;
+
+export const loadZlib = async (): Promise<Zlib> =>
+  (chosen ??= node ? (await import('./node-zlib.ts')).nodeZlib : webZlib);
 
 export const damaged = (cause: unknown): Error =>
   new Error(`The compressed data is damaged or truncated (${(cause as Error).message}).`, { cause });

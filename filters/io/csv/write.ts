@@ -6,12 +6,11 @@ import type { SingleGrid } from '../../data/grids.ts';
 import { worldPositions } from '../../data/points.ts';
 import { pointsOfGrid } from '../assemble/convert.ts';
 import { allFieldsOf } from '../assemble/fields.ts';
-import { formatterFor } from '../files/text.ts';
+import { COMMA, TextWriter } from '../files/text-writer.ts';
 import type { Saving } from '../saving.ts';
 import { checkTable, coordinatesAmong } from '../table/points.ts';
 import { escaped } from './dialect.ts';
 
-const ROWS = 4096;
 const cellOf = (text: string): string => Papa.unparse([[escaped(text)]], { quotes: /[;\t|]/.test(text) });
 
 export async function write(path: string, data: Data, saving: Saving): Promise<void> {
@@ -23,29 +22,23 @@ export async function write(path: string, data: Data, saving: Saving): Promise<v
   );
   const clash = names.some((name) => /^[xyz]$/i.test(name)) || coordinatesAmong(names);
   const header = [...(clash ? ['Points:0', 'Points:1', 'Points:2'] : ['x', 'y', 'z']), ...names];
-  const columns = [
-    { components: 3, values: positions },
-    ...fields.map((field) => ({ ...field, values: isNumeric(field) ? field.column.view() : field.values })),
-  ].map(({ components, values }) => ({
-    components,
-    values,
-    format: ArrayBuffer.isView(values) ? formatterFor(values) : cellOf,
+  const columns = fields.map((field) => ({
+    width: field.components,
+    values: isNumeric(field) ? field.column.view() : field.values,
   }));
 
-  function* chunks(): Generator<string> {
-    yield `${header.map(cellOf).join(',')}\n`;
-    for (let first = 0, count = positions.length / 3; first < count; first += ROWS) {
-      let text = '';
-      for (let row = first; row < Math.min(first + ROWS, count); row++) {
-        let separator = '';
-        for (const { components, values, format } of columns) {
-          for (let at = row * components; at < (row + 1) * components; at++, separator = ',')
-            text += separator + format(values[at] as never);
-        }
-        text += '\n';
+  const writer = new TextWriter();
+  writer.text(header.map(cellOf).join(','), COMMA);
+  writer.endLine();
+  await saving.write(
+    path,
+    writer.rows(positions.length / 3, (row) => {
+      writer.values(positions, 3 * row, 3 * row + 3, COMMA);
+      for (const { width, values } of columns) {
+        if (ArrayBuffer.isView(values)) writer.values(values, row * width, (row + 1) * width, COMMA);
+        else for (const text of values.slice(row * width, (row + 1) * width)) writer.text(cellOf(text), COMMA);
       }
-      yield text;
-    }
-  }
-  await saving.write(path, chunks());
+      writer.endLine();
+    }),
+  );
 }

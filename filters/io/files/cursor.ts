@@ -97,6 +97,7 @@ export class Cursor implements ByteStream {
 
   /** Moves to the next such byte, or to the end. Tells whether there was one. */
   seek(byte: number): boolean {
+    if (this.window[this.at] === byte) return true;
     while (this.#load(1)) {
       const found = indexOfByte(this.window.subarray(this.at), byte);
       this.at = found < 0 ? this.window.length : this.at + found;
@@ -107,7 +108,7 @@ export class Cursor implements ByteStream {
 
   /** Moves past white space. Gives the byte that follows, if any. */
   skipSpace(): number | undefined {
-    for (; this.#load(1); this.at++) if (this.window[this.at] > SPACE) return this.window[this.at];
+    for (let byte; (byte = this.byte()) !== undefined; this.at++) if (byte > SPACE) return byte;
     return undefined;
   }
 
@@ -141,7 +142,12 @@ export class Cursor implements ByteStream {
   }
 
   skipWord(): void {
-    while (this.byte()! > SPACE) this.at++;
+    do {
+      const { window } = this;
+      let { at } = this;
+      while (at < window.length && window[at] > SPACE) at++;
+      this.at = at;
+    } while (this.byte()! > SPACE);
   }
 
   /** Moves past the next word only if it is this one, which is in lower case. */

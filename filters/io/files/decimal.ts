@@ -46,10 +46,13 @@ export function scanDecimals(cursor: Cursor, into: Float64Array, from: number, t
     if ((negative || byte === PLUS) && at < last) byte = bytes[++at];
 
     const first = at;
-    let [head, tail, scale, point] = [0, 0, 1, -1];
+    let head = 0;
+    let tail = 0;
+    let scale = 1;
+    let point = -1;
     for (; at < last; byte = bytes[++at]) {
       const digit = byte - ZERO;
-      if (digit >>> 0 > 9) {
+      if (digit < 0 || digit > 9) {
         if (byte !== POINT || point >= 0) break;
         point = at;
       } else if (head < EXACT) head = head * 10 + digit;
@@ -66,16 +69,16 @@ export function scanDecimals(cursor: Cursor, into: Float64Array, from: number, t
       if (sign === MINUS || sign === PLUS) at++;
       const start = at;
       let exponent = 0;
-      for (byte = bytes[at]; at < last && (byte - ZERO) >>> 0 <= 9 && exponent < 1000; byte = bytes[++at])
+      for (byte = bytes[at]; at < last && byte >= ZERO && byte <= ZERO + 9 && exponent < 1000; byte = bytes[++at])
         exponent = exponent * 10 + byte - ZERO;
       if (at === start) break;
-      places += sign === MINUS ? exponent : -exponent;
+      places = sign === MINUS ? places + exponent : places - exponent;
     }
     if (byte > SPACE) break;
 
     let value = NaN;
     if (scale === 1 && places >= -22 && places <= 22)
-      value = places > 0 ? head / powers[places] : head * powers[-places];
+      value = places > 0 ? head / powers[places] : head * powers[0 - places];
     else if (scale <= 1e8 && places >= 0 && places <= LARGEST_POWER) value = divide(head, scale, tail, places);
     if (Number.isNaN(value)) break;
     into[index++] = negative ? -value : value;

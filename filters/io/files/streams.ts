@@ -6,7 +6,7 @@ export interface ByteStream {
   /** Fills `into`, or fails. */
   read(into: Uint8Array): Promise<void>;
   /** Moves on, where that is quicker than reading. */
-  skip?(length: number): void;
+  skip?(length: number): void | Promise<void>;
 }
 
 export const CHUNK = 2 ** 20;

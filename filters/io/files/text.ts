@@ -2,7 +2,7 @@
 import type { Column } from '../../device/column.ts';
 import { nextTask } from '../../device/platform.ts';
 import type { Scope } from '../../device/scope.ts';
-import { type ElementType, isFloatType, type TypedArray } from '../../worklet/element-types.ts';
+import { type ElementType, isFloatType } from '../../worklet/element-types.ts';
 import { Cursor, quote } from './cursor.ts';
 import { scanDecimals } from './decimal.ts';
 
@@ -116,38 +116,4 @@ export function countWords({ file, position, end }: Cursor): number {
     for (let at = 0; at < bytes.length; before = bytes[at++]) if (bytes[at] > 32 && before <= 32) count++;
   }
   return count;
-}
-
-/** Text that reads back as the same value. */
-export function formatNumber(value: number | bigint): string {
-  if (typeof value === 'bigint' || (Number.isFinite(value) && !Object.is(value, -0))) return String(value);
-  return Number.isNaN(value) ? 'nan' : value === 0 ? '-0' : value > 0 ? 'inf' : '-inf';
-}
-
-const powersOfTen = Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
-
-/** With no more digits than a float32 needs, or one more. */
-export function formatSingle(value: number): string {
-  const magnitude = Math.floor(Math.log10(Math.abs(value)));
-  if (!Number.isFinite(magnitude)) return formatNumber(value);
-  for (let places = 6 - magnitude; places >= 0 && places <= 22 && places <= 8 - magnitude; places++) {
-    const rounded = Math.round(value * powersOfTen[places]) / powersOfTen[places];
-    if (Math.fround(rounded) === value) return String(rounded);
-  }
-  return String(Number(value.toPrecision(9)));
-}
-
-export const formatterFor = (values: TypedArray): ((value: never) => string) =>
-  values instanceof Float32Array ? formatSingle : formatNumber;
-
-/** Lines of `perLine` numbers. */
-export function* textChunks(values: TypedArray, perLine: number): Generator<string> {
-  const format = formatterFor(values);
-  for (let start = 0; start < values.length; start += BATCH) {
-    let text = '';
-    for (let at = start, end = Math.min(start + BATCH, values.length); at < end; at++) {
-      text += format(values[at] as never) + ((at + 1) % perLine === 0 || at + 1 === values.length ? '\n' : ' ');
-    }
-    yield text;
-  }
 }

@@ -13,13 +13,17 @@ export type { Dataset, File, Group };
 const TypeClass = { integer: 0, float: 1, string: 3, enum: 8 };
 let copies = 0;
 
+const libraries = new Map<boolean, typeof import('h5wasm')>();
+
 async function load(onDisk: boolean): Promise<typeof import('h5wasm')> {
+  if (libraries.has(onDisk)) return libraries.get(onDisk)!;
   // A bundler for browsers must not follow the import of Node's build.
   const forNode = 'h5wasm/node';
   const library = (await (onDisk && node
     ? import(/* @vite-ignore */ forNode)
     : import('h5wasm'))) as typeof import('h5wasm');
   (await library.ready).activate_throwing_error_handler();
+  libraries.set(onDisk, library);
   return library;
 }
 

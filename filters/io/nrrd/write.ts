@@ -6,7 +6,7 @@ import { bytesOf } from '../../worklet/element-types.ts';
 import { encodeExtras, EXTRAS } from '../assemble/extras.ts';
 import { oneField } from '../assemble/one-field.ts';
 import { gzipChunks } from '../compression/streams.ts';
-import { textChunks } from '../files/text.ts';
+import { textChunks } from '../files/text-writer.ts';
 import type { Saving } from '../saving.ts';
 import { spaceNames, typeNameOf } from './names.ts';
 

@@ -2,7 +2,7 @@
 import { vertexForEachPoint } from '../../data/build/cell-specs.ts';
 import type { Data, Role } from '../../data/data.ts';
 import { pointsFrom } from '../../data/points.ts';
-import type { Scope } from '../../device/scope.ts';
+import { MAX_LENGTH, type Scope } from '../../device/scope.ts';
 import { type AnyField, dataFromFile } from '../assemble/fields.ts';
 import { polydataFromFile } from '../assemble/grids.ts';
 import { Growing, IdLists } from '../assemble/id-lists.ts';
@@ -12,7 +12,11 @@ import type { InputFile } from '../files/file-system.ts';
 import { scanNumbers } from '../files/text.ts';
 import type { Reading } from '../reading.ts';
 
-const [NEWLINE, SPACE, HASH, MINUS, SLASH, ZERO, BACKSLASH] = '\n #-/0\\'.split('').map((text) => text.charCodeAt(0));
+const [NEWLINE, SPACE, HASH, MINUS, SLASH, ZERO, BACKSLASH, LETTER_F] = '\n #-/0\\f'
+  .split('')
+  .map((text) => text.charCodeAt(0));
+
+const LONGEST_INDEX = 32;
 
 /** Normals or texture coordinates, which faces give for each of their corners. */
 class CornerValues {
@@ -26,7 +30,8 @@ class CornerValues {
     const column = scope.zeros('float32', components * count);
     const [result, seen] = [column.write(), new Uint8Array(count)];
     for (let at = 0; at < uses.length; at += 2) {
-      const [point, index] = [uses[at], uses[at + 1]];
+      const point = uses[at];
+      const index = uses[at + 1];
       if (3 * index >= values.length)
         throw new Error(`A face refers to number ${index + 1} of ${values.length / 3} ${name}.`);
       for (let component = 0; component < components; component++) {
@@ -52,12 +57,17 @@ function hasMore(cursor: Cursor): boolean {
 
 /** From 0. In the file, 1 is the first and -1 is the latest. */
 function readIndex(cursor: Cursor, count: number): number {
-  const negative = cursor.byte() === MINUS;
-  if (negative) cursor.at++;
+  if (cursor.at + LONGEST_INDEX > cursor.window.length) cursor.peek(LONGEST_INDEX);
+  const { window } = cursor;
+  const negative = window[cursor.at] === MINUS;
+  let at = negative ? cursor.at + 1 : cursor.at;
   let value = 0;
-  for (let digit; (digit = (cursor.byte() ?? 0) - ZERO) >= 0 && digit <= 9; cursor.at++) value = 10 * value + digit;
+  for (; at < window.length && window[at] >= ZERO && window[at] <= ZERO + 9; at++)
+    value = 10 * value + window[at] - ZERO;
+  cursor.at = at;
   const index = negative ? count - value : value - 1;
-  if (value === 0 || index >>> 0 !== index) throw cursor.error('An index is expected, from 1 up or from -1 down.');
+  if (value === 0 || index < 0 || index >= MAX_LENGTH)
+    throw cursor.error('An index is expected, from 1 up or from -1 down.');
   return index;
 }
 
@@ -91,24 +101,25 @@ export async function read(file: InputFile, { scope }: Reading): Promise<Data> {
     corner.uses.push(readIndex(cursor, corner.values.length / 3));
   };
   const readCell = (kind: keyof typeof lists, least: number): void => {
+    const list = lists[kind];
     let count = 0;
     for (; hasMore(cursor); count++) {
       const point = readIndex(cursor, positions.length / 3);
-      lists[kind].add(point);
+      list.add(point);
       readUse(textures, point);
       readUse(normals, point);
     }
     if (count < least) throw cursor.error(`${least} or more indices are expected, not ${count}.`);
-    lists[kind].endCell();
+    list.endCell();
     if (typeof group === 'string') group = groups.get(group) ?? groups.set(group, groups.size).size - 1;
     groupsOf[kind].push(group);
   };
 
-  for (; cursor.skipSpace() !== undefined; cursor.seek(NEWLINE)) {
-    if (cursor.accept('v')) {
+  for (let first; (first = cursor.skipSpace()) !== undefined; cursor.seek(NEWLINE)) {
+    if (first === LETTER_F && cursor.accept('f')) readCell('polygons', 3);
+    else if (cursor.accept('v')) {
       if (readTriple(positions, 3) >= 6) for (let at = 3; at < 6; at++) colours.push(numbers[at]);
-    } else if (cursor.accept('f')) readCell('polygons', 3);
-    else if (cursor.accept('vn')) readTriple(normals.values, 3);
+    } else if (cursor.accept('vn')) readTriple(normals.values, 3);
     else if (cursor.accept('vt')) readTriple(textures.values, 1);
     else if (cursor.accept('l')) readCell('lines', 2);
     else if (cursor.accept('p')) readCell('vertices', 1);

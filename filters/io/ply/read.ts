@@ -58,6 +58,8 @@ export async function read(file: InputFile, reading: Reading): Promise<Data> {
   return dataFromFile(polydataFromFile(scope, points, cells), fields);
 }
 
+const isIndex = (value: number): boolean => value >= 0 && value === (value | 0);
+
 /** Removes the fields with these names, if all are there. */
 function take(fields: Field[] = [], names: readonly string[]): Field[] | undefined {
   const taken = names.flatMap((name) => fields.find((field) => field.name === name) ?? []);
@@ -95,22 +97,23 @@ function readRows(
       isCell: /^vertex_ind(ex|ices)$/.test(name),
     };
   });
-  for (let row = 0; row < count; row++) {
+  const readRow = (row: number): void => {
     for (const { code, lengthCode, whole, values, isCell } of plan) {
       const value = next(values ? code : lengthCode);
       if (values) values[row] = value;
-      if (values ? whole && values[row] !== value : value >>> 0 !== value)
+      if (values ? whole && values[row] !== value : !isIndex(value))
         throw new Error(`${value} does not fit its type, in row ${row}.`);
       if (values) continue;
       for (let left = value; left > 0; left--) {
         const id = next(code);
         if (!isCell) continue;
-        if (id >>> 0 !== id) throw new Error(`${id} is not a valid index, in row ${row}.`);
+        if (!isIndex(id)) throw new Error(`${id} is not a valid index, in row ${row}.`);
         lists.add(id);
       }
       if (isCell) lists.endCell();
     }
-  }
+  };
+  for (let row = 0; row < count; row++) readRow(row);
   if (element === 'face' && lists.count !== count) throw new Error("It needs one list 'vertex_indices'.");
   return { fields, cells: lists.finish(scope) };
 }

@@ -5,7 +5,7 @@ import { worldPositions } from '../../data/points.ts';
 import { elementTypeOf, type TypedArray } from '../../worklet/element-types.ts';
 import { Growing, IdLists } from '../assemble/id-lists.ts';
 import { dataViewOf } from '../files/bytes.ts';
-import { formatterFor } from '../files/text.ts';
+import { SPACE, TextWriter } from '../files/text-writer.ts';
 import { asSurface, eachCell, eachStripTriangle, segmentsOf } from '../mesh/surface.ts';
 import type { Saving } from '../saving.ts';
 import { encodeWord } from '../vtk-legacy/names.ts';
@@ -92,29 +92,25 @@ function* chunksOf(elements: readonly Element[], ascii: boolean): Generator<stri
   ]);
   yield ['ply', `format ${ascii ? 'ascii' : 'binary_little_endian'} 1.0`, ...lines, 'end_header\n'].join('\n');
   for (const element of elements) {
-    for (let first = 0; first < element.count; first += ROWS) {
-      yield (ascii ? textRows : binaryRows)(element, first, Math.min(first + ROWS, element.count));
+    if (ascii) yield* textRows(element);
+    for (let first = 0; !ascii && first < element.count; first += ROWS) {
+      yield binaryRows(element, first, Math.min(first + ROWS, element.count));
     }
   }
 }
 
-function textRows({ groups, list }: Element, first: number, end: number): string {
-  const formats = groups.map(({ values }) => formatterFor(values));
-  let text = '';
-  for (let row = first; row < end; row++) {
-    let line = '';
+function textRows({ count, groups, list }: Element): Generator<Uint8Array> {
+  const writer = new TextWriter();
+  return writer.rows(count, (row) => {
     if (list) {
-      const stop = list.startOf(row + 1);
-      line += ` ${stop - list.startOf(row)}`;
-      for (let at = list.startOf(row); at < stop; at++) line += ` ${list.ids[at]}`;
+      writer.number(list.startOf(row + 1) - list.startOf(row), SPACE);
+      writer.values(list.ids, list.startOf(row), list.startOf(row + 1), SPACE);
     }
     const item = list ? list.sources[row] : row;
-    groups.forEach(({ names: { length }, values }, group) => {
-      for (let at = item * length; at < (item + 1) * length; at++) line += ` ${formats[group](values[at] as never)}`;
-    });
-    text += `${line.slice(1)}\n`;
-  }
-  return text;
+    for (const { names, values } of groups)
+      writer.values(values, item * names.length, (item + 1) * names.length, SPACE);
+    writer.endLine();
+  });
 }
 
 function binaryRows({ groups, list }: Element, first: number, end: number): Uint8Array {

@@ -18,6 +18,7 @@ import { copyStrided } from '../volume/strides.ts';
 const HEADER = 84;
 const FACET = 50;
 const BATCH = 2 ** 14;
+const [LOWER_CASE, LETTER_E, LETTER_V] = [32, 101, 118];
 
 export async function read(file: InputFile, { scope }: Reading): Promise<Data> {
   const start = new Cursor(file).peek(512);
@@ -48,8 +49,10 @@ function textCorners(cursor: Cursor): Float32Array | Float64Array {
   const corners = new Growing(Float64Array);
   const corner = new Float64Array(3);
   let [inSolid, inFacet] = [false, 0];
-  while (cursor.skipSpace() !== undefined) {
-    if (cursor.accept('vertex')) {
+  for (let first; (first = cursor.skipSpace()) !== undefined;) {
+    const letter = first | LOWER_CASE;
+    if (inSolid && letter !== LETTER_V && letter !== LETTER_E) cursor.skipWord();
+    else if (letter === LETTER_V && cursor.accept('vertex')) {
       scanNumbers(cursor, corner);
       for (let axis = 0; axis < 3; axis++) corners.push(corner[axis]);
       inFacet++;
@@ -76,7 +79,9 @@ function welded(scope: Scope, corners: Float32Array | Float64Array): Data {
     }
   }
   for (let at = 0; at < ids.length; at += 3) {
-    const [a, b, c] = [ids[at], ids[at + 1], ids[at + 2]];
+    const a = ids[at];
+    const b = ids[at + 1];
+    const c = ids[at + 2];
     if (a === b || b === c || c === a) continue;
     ids[kept++] = a;
     ids[kept++] = b;

@@ -3,7 +3,7 @@ import { type Data, leavesOf } from '../../data/data.ts';
 import { worldPositions } from '../../data/points.ts';
 import { roundingOf } from '../assemble/precision.ts';
 import { dataViewOf } from '../files/bytes.ts';
-import { formatSingle, formatterFor } from '../files/text.ts';
+import { SPACE, TextWriter } from '../files/text-writer.ts';
 import { asSurface, trianglesOf } from '../mesh/surface.ts';
 import type { Saving } from '../saving.ts';
 
@@ -87,21 +87,21 @@ function pack(facets: Float64Array, view: DataView): number {
   return to;
 }
 
-function* text(parts: readonly Part[]): Generator<string> {
+function* text(parts: readonly Part[]): Generator<string | Uint8Array> {
   yield 'solid isoflux\n';
-  for (const part of parts) {
-    const format = formatterFor(part.positions) as (value: number) => string;
-    const formatNormal = (value: number): string => formatSingle(Math.fround(value));
-    for (const facets of facetsOf(part)) {
-      const three = (at: number, show = format): string =>
-        `${show(facets[at])} ${show(facets[at + 1])} ${show(facets[at + 2])}`;
-      let lines = '';
-      for (let at = 0; at < facets.length; at += 12) {
-        lines += `facet normal ${three(at, formatNormal)}\n outer loop\n  vertex ${three(at + 3)}\n`;
-        lines += `  vertex ${three(at + 6)}\n  vertex ${three(at + 9)}\n endloop\nendfacet\n`;
+  const writer = new TextWriter();
+  const facet = new Float64Array(12);
+  for (const { positions, ids } of parts) {
+    const single = positions instanceof Float32Array;
+    yield* writer.rows(ids.length / 3, (row) => {
+      fillFacet(facet, 0, positions, ids, 3 * row);
+      for (let at = 0; at < 12; at += 3) {
+        writer.ascii(at === 0 ? 'facet normal ' : at === 3 ? 'outer loop\nvertex ' : 'vertex ');
+        writer.values(facet, at, at + 3, SPACE, single || at === 0);
+        writer.endLine();
       }
-      yield lines;
-    }
+      writer.ascii('endloop\nendfacet\n');
+    });
   }
   yield 'endsolid isoflux\n';
 }

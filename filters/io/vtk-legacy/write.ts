@@ -20,7 +20,7 @@ import { extentOf } from '../assemble/grids.ts';
 import { IdLists, idsOf } from '../assemble/id-lists.ts';
 import { bigEndianChunks } from '../files/binary.ts';
 import { encodeText } from '../files/bytes.ts';
-import { textChunks } from '../files/text.ts';
+import { textChunks } from '../files/text-writer.ts';
 import type { Saving } from '../saving.ts';
 import { faceStream, facesOf } from '../vtk/face-streams.ts';
 import { markedFields } from '../vtk/marks.ts';

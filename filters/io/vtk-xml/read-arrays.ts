@@ -153,7 +153,7 @@ export class ArrayReader {
 
   async #openBinary(array: Element, width: number, length?: number): Promise<{ count: number; stream: ByteStream }> {
     const source = formatOf(array) === 'binary' ? decoded(this.#inline(array)) : this.#appendedStream(array);
-    const { byteLength, stream } = await openPayload(source, this.#encoding);
+    const { byteLength, stream } = await openPayload(this.reading.scope, source, this.#encoding);
     const count = length ?? Math.floor(byteLength / width);
     const needed = Math.ceil(count * width);
     // Some programs count the header too.

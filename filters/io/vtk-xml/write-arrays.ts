@@ -5,7 +5,7 @@ import type { AnyField } from '../assemble/fields.ts';
 import { loadZlib } from '../compression/zlib.ts';
 import { encodeText } from '../files/bytes.ts';
 import { inParallel } from '../files/streams.ts';
-import { textChunks } from '../files/text.ts';
+import { textChunks } from '../files/text-writer.ts';
 import type { SaveOptions } from '../options.ts';
 import { roleNames, typeNames } from './names.ts';
 
@@ -102,7 +102,10 @@ export async function* documentChunks(
   let offset = 0;
   let markup = '<?xml version="1.0"?>\n';
 
-  async function* write({ name, attributes, children, text, values }: Tag, indent: string): AsyncGenerator<string> {
+  async function* write(
+    { name, attributes, children, text, values }: Tag,
+    indent: string,
+  ): AsyncGenerator<string | Uint8Array> {
     const place = values && (options.ascii ? { format: 'ascii' } : { format: 'appended', offset });
     const given = Object.entries({ ...attributes, ...place }).filter(([, value]) => value !== undefined);
     markup += `${indent}<${name}${given.map(([key, value]) => ` ${key}="${escape(String(value))}"`).join('')}`;
