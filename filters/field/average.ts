@@ -10,11 +10,12 @@ import type { Column } from '../device/column.ts';
 import type { Compute } from '../device/compute.ts';
 import { parameter } from '../graph/parameters.ts';
 import { blockFilter } from '../graph/plugin.ts';
+import { listOf } from '../locate/elements.ts';
 import type { Groups } from '../locate/groups.ts';
 import { forEachCellAround, forEachPointOfCell, linksOf } from '../locate/links.ts';
 import { isHidden, skippedCellsOf } from '../locate/skipped.ts';
 import { type Inside, type Position, trustedWorklet, uniform } from '../worklet/define.ts';
-import { clamp } from '../worklet/intrinsics.ts';
+import { clamp, f32, real } from '../worklet/intrinsics.ts';
 import { storeTuple } from '../worklet/tuples.ts';
 import { blend, blendedTypeOf, inParts, type Mode } from './blend.ts';
 import { carrying, fieldsFor, namesParameter } from './choices.ts';
@@ -43,7 +44,12 @@ export function forEachNeighbour(
       ? [at[axis], at[axis] + 1]
       : [clamp(at[axis] - 1, 0, size[axis] - 1), Math.min(at[axis], size[axis] - 1)];
   };
-  for (const z of ends('z')) for (const y of ends('y')) for (const x of ends('x')) visit(idAt(size, { x, y, z }));
+  const visitAll = (xs: number[]) => {
+    for (const z of ends('z')) for (const y of ends('y')) for (const x of xs) visit(idAt(size, { x, y, z }));
+  };
+  // Away from the walls, neighbouring items read neighbouring values, which is much faster.
+  if (around.of === 'point' && spans.x && at.x > 0 && at.x < size.x) visitAll([at.x - 1, at.x]);
+  else visitAll(ends('x'));
 }
 
 const averageAround = trustedWorklet(
@@ -52,10 +58,24 @@ const averageAround = trustedWorklet(
     const { flags } = around;
     const isLeftOut = (id: number) =>
       around.of === 'point' ? isHidden(flags, id) : flags !== undefined && (flags[id] & SKIPPED.point) !== 0;
-    const tuple = blend(values, components, mode, (visit) =>
-      forEachNeighbour(around, i, at, (id) => visit(id, isLeftOut(id) ? 0 : 1)),
+    const carefully = () =>
+      blend(values, components, mode, (visit) =>
+        forEachNeighbour(around, i, at, (id) => visit(id, isLeftOut(id) ? 0 : 1)),
+      );
+    if (flags || mode === 'nearest') return storeTuple(result, i, carefully());
+
+    let [sums, count] = [listOf(components, () => real(0)), f32(0)];
+    forEachNeighbour(around, i, at, (id) => {
+      [sums, count] = [listOf(components, (k) => sums[k] + real(values[components * id + k])), count + 1];
+    });
+    let isValid = count > 0;
+    for (const sum of sums) isValid &&= !isNaN(sum);
+    storeTuple(
+      result,
+      i,
+      listOf(components, (k) => sums[k] / count),
     );
-    storeTuple(result, i, tuple);
+    if (!isValid) storeTuple(result, i, carefully());
   },
 );
 

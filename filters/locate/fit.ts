@@ -1,5 +1,6 @@
 'use worklets';
 // Whether a cell holds a position, and where, within worklets.
+import { CellType } from '../data/cell-types.ts';
 import { rankOfType } from '../data/shapes.ts';
 import type { Inside, Position } from '../worklet/define.ts';
 import { i32 } from '../worklet/intrinsics.ts';
@@ -34,6 +35,9 @@ export const ROUNDING = 2 ** -22;
 export const THICKNESS = 1e-3;
 
 const MAX_STEPS = 16;
+/** A step of Newton's method that leaves an error of about its square. */
+const CONVERGED = 1e-3;
+const MOST_SLACK = 0.02;
 
 function clampTo(type: number, local: Vec3): Vec3 {
   const { x, y, z } = minimum(vec3(1), maximum(vec3(0), local));
@@ -60,28 +64,33 @@ function solve(element: Element, target: Vec3) {
     // The map is singular at a pyramid's apex and on a collapsed edge.
     const isSingular = !isFinite(step.error);
     if (!isSingular) local = step.local;
-    if (isSingular || step.error < 3e-4 || step.error > 50 || steps === MAX_STEPS) return { ...step, local };
+    if (isSingular || step.error < CONVERGED || step.error > 50 || steps === MAX_STEPS) return { ...step, local };
   }
 }
 
-/** `holds` allows for `rounding`, and `deeply` holds even without it. */
-function fitElement(element: Element, target: Vec3, rounding: number) {
+/** `holds` allows for `rounding`, and for a part of a fan `deeply` holds even without it. */
+function fitElement(element: Element, target: Vec3, rounding: number, isPart: boolean) {
   const { type, corners } = element;
   const { local, duals, offSurface, error } = solve(element, target);
-  const size = sizeOf(corners[corners.length - 1]) + sizeOf(corners[corners.length >> 1]);
-  const tolerance = rounding + 4 * ROUNDING * size;
-  // As a parametric distance. It is limited so that a flat cell does not claim its whole plane.
-  const slackAlong = (dual: Vec3) => Math.min(tolerance * sizeOf(dual), 0.02);
-  const slack = vec3(slackAlong(duals[0]), slackAlong(duals[1]), slackAlong(duals[2]));
+  // Most candidates are plainly outside or plainly inside.
+  const rank = rankOfType(type);
   const counted = vec3(1, 1, simplexAxesOf(type) === 3 ? 1 : 0);
   const isWithin = (margin: Vec3) => {
     const room = add(minimum(local, subtract(vec3(1), local)), margin);
-    const rank = rankOfType(type);
     const isInBox = (rank < 1 || room.x >= 0) && (rank < 2 || room.y >= 0) && (rank < 3 || room.z >= 0);
     return isInBox && (simplexAxesOf(type) === 0 || dot(subtract(local, margin), counted) <= 1);
   };
+  if (rank === 3 && error < CONVERGED && isFinite(local.x + local.y + local.z)) {
+    if (!isWithin(vec3(MOST_SLACK)) && type !== CellType.pyramid) return { local, holds: false, deeply: false };
+    if (!isPart && isWithin(vec3(0))) return { local, holds: true, deeply: true };
+  }
+  const size = sizeOf(corners[corners.length - 1]) + sizeOf(corners[corners.length >> 1]);
+  const tolerance = rounding + 4 * ROUNDING * size;
+  // As a parametric distance. It is limited so that a flat cell does not claim its whole plane.
+  const slackAlong = (dual: Vec3) => Math.min(tolerance * sizeOf(dual), MOST_SLACK);
+  const slack = vec3(slackAlong(duals[0]), slackAlong(duals[1]), slackAlong(duals[2]));
   const isSolved =
-    isFinite(sizeOf(local) + error) && error < 3e-4 + sizeOf(slack) && offSurface <= tolerance + THICKNESS * size;
+    isFinite(sizeOf(local) + error) && error < CONVERGED + sizeOf(slack) && offSurface <= tolerance + THICKNESS * size;
   const clamped = clampTo(type, local);
   const isNearCorner = () =>
     !isAffine(type) && sizeOf(subtract(mappingAt(element, clamped).position, target)) <= tolerance;
@@ -98,7 +107,7 @@ export function placeInCell(mesh: Inside<Mesh>, id: number, position: Vec3, fine
     const target = add(subtract(position, baseOf(mesh, cell)), fine);
     let [isOnBorder, isCovered] = [false, false];
     forEachElement(mesh, cell, (element, at) => {
-      const { local, holds, deeply } = fitElement(element, target, ROUNDING * sizeOf(position));
+      const { local, holds, deeply } = fitElement(element, target, ROUNDING * sizeOf(position), isFan(cell.type));
       if (!holds) return;
       place = { cell: id, at, local };
       if (!isFan(cell.type)) return;

@@ -1,7 +1,7 @@
 'use worklets';
 // The FFT of a field on an image, and its radial power spectrum.
 import { affineOf, indexGradientsOf } from '../../data/affine.ts';
-import { idAt, xyz } from '../../data/coordinates.ts';
+import { xyz } from '../../data/coordinates.ts';
 import type { Data, Field } from '../../data/data.ts';
 import { chooseField, labelOf } from '../../data/fields.ts';
 import { cellDimensionsOf, type ImageGrid, product, type Triple, triple } from '../../data/grids.ts';
@@ -21,7 +21,7 @@ import { add, multiply, type Vec3 } from '../../worklet/lanes.ts';
 import { magnitude } from '../../worklet/vectors.ts';
 import { scalarParameter } from '../samples.ts';
 import { sumOfRows } from '../totals.ts';
-import { transform } from './transform.ts';
+import { frequencyAt, type Transformed, transformed } from './halves.ts';
 
 interface Sampling {
   readonly size: Triple;
@@ -47,15 +47,15 @@ async function samplingOf(compute: Compute, input: Data, { association }: Field,
 }
 
 const centre = trustedWorklet(
-  { re: 'gather', im: 'gather', result: 'element', size: uniform<Position>() },
-  ({ re, im, result, size }, i, at) => {
+  { spectrum: uniform<Transformed>(), result: 'element', size: uniform<Position>() },
+  ({ spectrum, result, size }, i, at) => {
     const from = (axis: keyof Position) => {
       const index = at[axis] - (size[axis] >> 1);
       return index < 0 ? index + size[axis] : index;
     };
-    const id = idAt(size, { x: from('x'), y: from('y'), z: from('z') });
-    result[2 * i] = re[id];
-    result[2 * i + 1] = im[id];
+    const { re, im } = frequencyAt(spectrum, { x: from('x'), y: from('y'), z: from('z') });
+    result[2 * i] = re;
+    result[2 * i + 1] = im;
   },
 );
 
@@ -76,9 +76,9 @@ export const fft = blockFilter({
   async run(input, { compute, parameters }) {
     const chosen = chooseField(input, parameters.field, { owner: 'fft', shape: 'scalar' });
     const { size, steps, visible } = await samplingOf(compute, input, chosen.field, 'fft');
-    const { re, im } = await transform(compute, { re: await visible(await scalarsOf(compute, chosen)) }, size, 'fft');
-    const column = compute.allocate(re.type, 2 * re.length);
-    await compute.map(centre, size, { re, im, result: column, size: xyz(size) });
+    const spectrum = await transformed(compute, { re: await visible(await scalarsOf(compute, chosen)) }, size, 'fft');
+    const column = compute.allocate(spectrum.signal.re.type, 2 * product(size));
+    await compute.map(centre, size, { spectrum, result: column, size: xyz(size) });
     const spacing = triple((axis) => Math.hypot(...steps[axis]));
     const grid: ImageGrid = {
       kind: 'image',
@@ -109,19 +109,26 @@ interface Shells {
 
 /** Each item has a row of the table to itself, since floats have no atomics. */
 const addToShells = trustedWorklet(
-  { re: 'gather', im: 'gather', table: 'scatter', shells: uniform<Shells>() },
-  ({ re, im, table, shells }, item) => {
+  { spectrum: uniform<Transformed>(), table: 'scatter', shells: uniform<Shells>() },
+  ({ spectrum, table, shells }, item) => {
     const { size, steps, bins, scale } = shells;
+    const { axis } = spectrum;
+    // The upper half of a real signal's frequencies mirrors the lower.
+    const counted = axis ? { ...size, [axis]: spectrum.size[axis] + 1 } : size;
     const signed = (index: number, length: number) => f32(2 * index > length ? index - length : index);
-    for (let row = item; row < size.y * size.z; row += shells.items) {
-      const z = quotient(row, size.y);
-      const across = add(multiply(steps[1], signed(row - z * size.y, size.y)), multiply(steps[2], signed(z, size.z)));
-      for (let x = 0; x < size.x; x++) {
+    for (let row = item; row < counted.y * counted.z; row += shells.items) {
+      const z = quotient(row, counted.y);
+      const y = row - z * counted.y;
+      const across = add(multiply(steps[1], signed(y, size.y)), multiply(steps[2], signed(z, size.z)));
+      for (let x = i32(0); x < counted.x; x++) {
         // A little over a half, so that rounding does not decide a tie.
         const bin = Math.min(i32(magnitude(add(across, multiply(steps[0], signed(x, size.x)))) + 0.5001), bins - 1);
-        const [at, place] = [row * size.x + x, 2 * (item * bins + bin)];
-        table[place] += (scale * re[at]) ** 2 + (scale * im[at]) ** 2;
-        table[place + 1] += 1;
+        const at = { x, y, z };
+        const { re, im } = frequencyAt(spectrum, at);
+        const copies = axis && at[axis] > 0 && at[axis] < spectrum.size[axis] ? 2 : 1;
+        const place = 2 * (item * bins + bin);
+        table[place] += copies * ((scale * re) ** 2 + (scale * im) ** 2);
+        table[place + 1] += copies;
       }
     }
   },
@@ -199,14 +206,17 @@ export const powerSpectrum = analysis({
       const work = compute.child();
       try {
         const second = first + 1 < components ? await partOf(work, field, first + 1) : undefined;
-        const { re, im } = await transform(
+        const spectrum = await transformed(
           work,
           { re: await partOf(work, field, first), im: second },
           sampling.size,
           owner,
         );
-        const table = work.zeros(work.deviceName === 'workers' ? 'float64' : re.type, 2 * shells.bins * shells.items);
-        await work.map(addToShells, shells.items, { re, im, table, shells });
+        const table = work.zeros(
+          work.deviceName === 'workers' ? 'float64' : spectrum.signal.re.type,
+          2 * shells.bins * shells.items,
+        );
+        await work.map(addToShells, shells.items, { spectrum, table, shells });
         const sums = await sumOfRows(work, table, 2 * shells.bins);
         power.forEach((_, bin) => (power[bin] += sums[2 * bin]));
         modes = power.map((_, bin) => sums[2 * bin + 1]);

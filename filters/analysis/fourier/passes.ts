@@ -5,8 +5,8 @@ import { floatTable } from '../../data/scalars.ts';
 import type { Column } from '../../device/column.ts';
 import type { Compute } from '../../device/compute.ts';
 import { listOf } from '../../locate/elements.ts';
-import { trustedWorklet, type Values } from '../../worklet/define.ts';
-import { real } from '../../worklet/intrinsics.ts';
+import { trustedWorklet, uniform, type Values } from '../../worklet/define.ts';
+import { quotient, real } from '../../worklet/intrinsics.ts';
 
 export const MAX_RADIX = 16;
 
@@ -19,7 +19,13 @@ export interface Complex {
 export interface Signal {
   readonly re: Column;
   readonly im?: Column;
+  /** After each `block` values, `pad` places are unused. */
+  readonly layout?: { readonly block: number; readonly pad: number };
 }
+
+/** Within a worklet. */
+export const placeOf = ({ layout }: Pick<Signal, 'layout'>, index: number): number =>
+  layout ? index + quotient(index, layout.block) * layout.pad : index;
 
 export const times = (a: Complex, b: Complex): Complex => ({
   re: a.re * b.re - a.im * b.im,
@@ -73,12 +79,14 @@ const combine = trustedWorklet(
     twiddles: 'gather',
     radix: 'constant',
     rest: 'number',
+    layout: uniform<Required<Signal>['layout']>(),
   },
   (args, i, { x, y }) => {
-    const { re, im, twiddles, radix, rest } = args;
+    const { re, im, twiddles, radix, rest, layout } = args;
+    const row = twiddles ? placeOf({ layout }, y * radix * rest) : y * layout.pad;
     const results = butterfly(
       listOf(radix, (digit) => {
-        const at = twiddles ? x + (y * radix + digit) * rest : radix * i + digit;
+        const at = twiddles ? x + (row + digit * rest) : radix * i + row + digit;
         return { re: real(re[at]), im: im ? real(im[at]) : real(0) };
       }),
     );
@@ -100,7 +108,8 @@ export async function pass(
   radix: number,
   rest: number,
 ): Promise<void> {
-  const items = to.re.length / radix;
+  const { block: items, pad } = to.layout;
+  const { layout = { block: radix * items, pad: 0 } } = from;
   const table = new Float64Array(2 * radix * rest);
   for (let digit = 0; digit < radix; digit++) {
     for (let x = 0; x < rest; x++) {
@@ -109,11 +118,12 @@ export async function pass(
     }
   }
   const slices = outputs.slice(0, radix).flatMap(({ re, im }, digit) => [
-    [re, to.re.slice(digit * items)],
-    [im, to.im.slice(digit * items)],
+    [re, to.re.slice(digit * (items + pad))],
+    [im, to.im.slice(digit * (items + pad))],
   ]);
   const twiddles = rest > 1 ? floatTable(compute, to.re.type, table) : undefined;
-  const args = { ...(Object.fromEntries(slices) as object), re: from.re, im: from.im, twiddles, radix, rest };
-  await compute.map(combine, rest > 1 ? [rest, items / rest] : items, args);
+  const args = { ...(Object.fromEntries(slices) as object), re: from.re, im: from.im, twiddles, radix, rest, layout };
+  const rowLength = rest > 1 ? rest : layout.block / radix;
+  await compute.map(combine, [rowLength, items / rowLength], args);
   compute.drop(twiddles);
 }

@@ -2,9 +2,9 @@
 // The discrete Fourier transform along every axis, for any sizes.
 import { floatTable, floatTypeFor } from '../../data/scalars.ts';
 import type { Compute } from '../../device/compute.ts';
-import { trustedWorklet } from '../../worklet/define.ts';
+import { trustedWorklet, uniform } from '../../worklet/define.ts';
 import { real } from '../../worklet/intrinsics.ts';
-import { MAX_RADIX, pass, phase, type Signal, times } from './passes.ts';
+import { MAX_RADIX, pass, phase, placeOf, type Signal, times } from './passes.ts';
 
 type Full = Required<Signal>;
 
@@ -19,33 +19,36 @@ function radicesOf(n: number, most = MAX_RADIX): number[] | undefined {
   return best;
 }
 
-const allocateLike = (compute: Compute, { re }: Signal, length = re.length): Full => ({
-  re: compute.allocate(floatTypeFor(re), length),
-  im: compute.allocate(floatTypeFor(re), length),
-});
+/** A pass writes to all its blocks at once. Without a gap they would compete for the same lines of the cache. */
+const PAD = 32;
 
 /** Replaces one signal with the next, and frees it unless it is the caller's. */
 class Chain {
   readonly compute: Compute;
   signal: Signal;
-  #isOwn = false;
+  length: number;
+  #isOwn: boolean;
 
-  constructor(compute: Compute, signal: Signal) {
-    [this.compute, this.signal] = [compute, signal];
+  constructor(compute: Compute, signal: Signal, isOwn = false) {
+    [this.compute, this.signal, this.length, this.#isOwn] = [compute, signal, signal.re.length, isOwn];
   }
 
-  async step(length: number, run: (from: Signal, to: Full) => Promise<void>): Promise<void> {
-    const to = allocateLike(this.compute, this.signal, length);
+  async step(length: number, run: (from: Signal, to: Full) => Promise<void>, blocks = 1, pad = 0): Promise<void> {
+    // Equal sizes let each step reuse the memory of the one before last.
+    const allocate = () => this.compute.allocate(floatTypeFor(this.signal.re), length + MAX_RADIX * PAD);
+    const to = { re: allocate(), im: allocate(), layout: { block: length / blocks, pad } };
     await run(this.signal, to);
     if (this.#isOwn) this.compute.drop(this.signal.re, this.signal.im);
-    [this.signal, this.#isOwn] = [to, true];
+    [this.signal, this.length, this.#isOwn] = [to, length, true];
   }
 
   /** Transforms the fastest axis, whose length has small factors, and makes it the slowest. */
   async passes(length: number): Promise<void> {
+    // A gap must not fall within a row of the result.
+    const pad = length < this.length ? PAD : 0;
     let rest = length;
     for (const radix of radicesOf(length)!)
-      await this.step(this.signal.re.length, (from, to) => pass(this.compute, from, to, radix, (rest /= radix)));
+      await this.step(this.length, (from, to) => pass(this.compute, from, to, radix, (rest /= radix)), radix, pad);
   }
 }
 
@@ -63,10 +66,11 @@ const modulate = trustedWorklet(
     width: 'number',
     alongY: 'boolean',
     conjugate: 'boolean',
+    layout: uniform<Signal['layout']>(),
   },
-  ({ re, im, factorsRe, factorsIm, toRe, toIm, stepX, stepY, width, alongY, conjugate }, i, { x, y }) => {
+  ({ re, im, factorsRe, factorsIm, toRe, toIm, stepX, stepY, width, alongY, conjugate, layout }, i, { x, y }) => {
     const column = Math.min(x, width - 1);
-    const [at, along] = [column * stepX + y * stepY, alongY ? y : column];
+    const [at, along] = [placeOf({ layout }, column * stepX + y * stepY), alongY ? y : column];
     const value = { re: real(re[at]), im: im ? real(im[at]) : real(0) };
     const result = times(value, { re: factorsRe[along], im: factorsIm[along] });
     toRe[i] = x < width ? result.re : 0;
@@ -77,7 +81,7 @@ const modulate = trustedWorklet(
 /** Bluestein's method: the transform as a convolution with a chirp, at a length that has small factors. */
 async function byChirp(chain: Chain, n: number): Promise<void> {
   const { compute } = chain;
-  const [rows, type] = [chain.signal.re.length / n, floatTypeFor(chain.signal.re)];
+  const [rows, type] = [chain.length / n, floatTypeFor(chain.signal.re)];
   let padded = 2 * n - 1;
   while (padded % 4 || padded % 11 === 0 || padded % 13 === 0 || !radicesOf(padded)) padded++;
   const chirpAt = (k: number) => phase(Number(BigInt(k) ** 2n % BigInt(2 * n)) / (2 * n));
@@ -113,8 +117,9 @@ async function byChirp(chain: Chain, n: number): Promise<void> {
     alongY: boolean,
     conjugate: boolean,
   ) =>
-    chain.step(shape[0] * shape[1], ({ re, im }, to) =>
+    chain.step(shape[0] * shape[1], ({ re, im, layout }, to) =>
       compute.map(modulate, shape, {
+        layout,
         re,
         im,
         factorsRe: factors.re,
@@ -140,8 +145,9 @@ export async function transform(
   signal: Signal,
   dimensions: readonly number[],
   owner: string,
+  { isScratch = false } = {},
 ): Promise<Full> {
-  const chain = new Chain(compute, signal);
+  const chain = new Chain(compute, signal, isScratch);
   for (const n of dimensions) await (radicesOf(n) ? chain.passes(n) : byChirp(chain, n));
   if (chain.signal === signal) await chain.step(signal.re.length, (from, to) => pass(compute, from, to, 1, 1));
   const result = chain.signal as Full;
