@@ -5,15 +5,18 @@ import type { Column } from '../device/column.ts';
 import type { Compute } from '../device/compute.ts';
 import { checkedTotal } from '../device/primitives/scan.ts';
 import { trustedWorklet, uniform } from '../worklet/define.ts';
-import { atomicClaim, atomicMin, f32, i32 } from '../worklet/intrinsics.ts';
+import { atomicClaim, atomicMin, f32, i32, prefetch } from '../worklet/intrinsics.ts';
 import type { Ids } from './lists.ts';
 
 export interface Keys {
   readonly count: number;
-  /** A few integers. An item whose first is negative has no key. */
+  /** A few integers. */
   readonly keyAt: (item: number) => readonly number[];
-  /** The first integer is below this. Keys in which it is close get close slots, which keeps the table in the cache. */
-  readonly span: number;
+  /**
+   * Where the first integer is an id: their number. Close ids then get close slots, which keeps the table in the cache,
+   * and a negative one means that the item has no key. Without it, `keyAt` may not use variables.
+   */
+  readonly span?: number;
 }
 
 /** Within a worklet. */
@@ -21,6 +24,9 @@ export function scramble(value: number): number {
   const product = Math.imul(value, -0x61c88647);
   return product ^ (product >>> 15);
 }
+
+const hashOf = (key: readonly number[], last: number): number =>
+  scramble(key[last] + (last > 0 ? hashOf(key, last - 1) : 0));
 
 /** After this many slots in a row, a key jumps about, so that a crowded stretch cannot slow the rest. */
 const NEARBY = 8;
@@ -37,12 +43,14 @@ const insert = trustedWorklet(
   { keys: uniform<Keys>(), table: uniform<Table>(), entries: 'scatter', slots: 'element', repeated: 'scatter' },
   ({ keys, table: { size, itemBits }, entries, slots, repeated }, item) => {
     const key = keys.keyAt(item);
+    const hash = hashOf(key, key.length - 1);
+    const place = keys.span === undefined ? f32(hash >>> 8) * (size / 2 ** 24) : f32(key[0]) * (size / keys.span);
+    const home = Math.min(i32(place), size - 2 * WINDOW) + (hash & (WINDOW - 1));
+    if (keys.span === undefined) prefetch(entries, home);
     if (slots) slots[item] = -1;
-    if (key[0] < 0) return;
-    let hash = 0;
-    for (const part of key) hash = scramble(hash + part);
-    const entry = (hash & ~itemBits) | (item + 1);
-    let slot = Math.min(i32(f32(key[0]) * (size / keys.span)), size - 2 * WINDOW) + (hash & (WINDOW - 1));
+    if (keys.span !== undefined && key[0] < 0) return;
+    const entry = (scramble(hash) & ~itemBits) | (item + 1);
+    let slot = home;
     for (let tries = 1; ; tries++) {
       let held = entries[slot];
       if (held === 0) held = atomicClaim(entries, slot, entry);

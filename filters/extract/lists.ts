@@ -5,7 +5,7 @@ import type { Cell } from '../data/topology.ts';
 import type { Column } from '../device/column.ts';
 import type { Compute } from '../device/compute.ts';
 import { setBitsOf } from '../device/primitives/compact.ts';
-import { wordsFor } from '../device/primitives/pack.ts';
+import { pack, wordsFor } from '../device/primitives/pack.ts';
 import { scanTotal } from '../device/primitives/scan.ts';
 import { type Inside, trustedWorklet, uniform, type Values } from '../worklet/define.ts';
 import type { ElementType } from '../worklet/element-types.ts';
@@ -64,6 +64,13 @@ const testWords = trustedWorklet(
 
 /** One bit for each index, laid out as `pack` does. */
 export async function bitsWhere(compute: Compute, count: number, test: Test, rowLength = count): Promise<Ids> {
+  if (compute.device.outputsPerItem === 1) {
+    // A GPU's neighbouring threads should test neighbouring indices.
+    const flags = await tabulate(compute, 'int32', [count], test);
+    const packed = await pack(compute, flags, 1, { rowLength });
+    compute.drop(flags);
+    return packed;
+  }
   const shape = [wordsFor(rowLength), count && count / rowLength];
   const words = compute.allocate('int32', shape[0] * shape[1]);
   await compute.map(testWords, shape, { test, rowLength, words });

@@ -87,7 +87,7 @@ export async function usedPoints(
   if (pointIds.length < count)
     for (const ids of columns) await compute.map(replaceIds, ids.length, { ids, newIds: ranks });
   compute.drop(ranks);
-  return { points: await pointsAt(compute, grid, pointIds), pointIds };
+  return { points: await pointsAt(compute, grid, pointIds.length < count ? pointIds : undefined), pointIds };
 }
 
 export const joinIds = async (compute: Compute, parts: readonly Ids[]): Promise<Ids> =>

@@ -12,7 +12,7 @@ import {
 } from '../data/grids.ts';
 import type { Compute } from '../device/compute.ts';
 import { take } from '../device/primitives/copy.ts';
-import { firstWithSameKey, scramble } from './equal-keys.ts';
+import { firstWithSameKey } from './equal-keys.ts';
 import { type Ids, inside } from './lists.ts';
 
 /** For each point, the first at the same position. Positions that were given in float64 are compared as that. */
@@ -22,14 +22,12 @@ export function firstAtSamePosition(compute: Compute, { count, offsets, exact }:
     // Only the sign tells -0 from 0.
     const coordinate = (at: number) => {
       const [low, high] = isWide ? [bits[2 * at], bits[2 * at + 1]] : [0, bits[at]];
-      return [low, ((high << 1) | low) === 0 ? 0 : high];
+      const signed = ((high << 1) | low) === 0 ? 0 : high;
+      return isWide ? [low, signed] : [signed];
     };
-    const words = [...coordinate(3 * point), ...coordinate(3 * point + 1), ...coordinate(3 * point + 2)];
-    let hash = 0;
-    for (const word of words) hash = scramble(hash ^ word);
-    return [hash & 0x3fffffff, ...words];
+    return [...coordinate(3 * point), ...coordinate(3 * point + 1), ...coordinate(3 * point + 2)];
   }
-  return firstWithSameKey(compute, { count, keyAt, span: 2 ** 30 });
+  return firstWithSameKey(compute, { count, keyAt });
 }
 
 /** The same points, with cells that use `firsts` in place of their own. */

@@ -20,7 +20,7 @@ export function lowPass(degree: number, passBand: number): Series {
   const edge = Math.acos(1 - passBand / 2);
   const gainAtEdge = (series: Series) => series.reduce((sum, weight, n) => sum + weight * Math.cos(n * edge), 0);
   let [low, high] = [edge, Math.PI];
-  while (high - low > 1e-9) {
+  while (high - low > 1e-5) {
     const middle = (low + high) / 2;
     if (gainAtEdge(windowedSinc(degree, middle)) < 0.999) low = middle;
     else high = middle;

@@ -58,18 +58,19 @@ async function neighboursOnPolygons(compute: Compute, grid: PolyGrid): Promise<N
 }
 
 const pairsFromEnds = trustedWorklet(
-  { ends: 'gather', starts: 'gather', entries: 'gather', pairs: 'scatter' },
-  ({ ends, starts, entries, pairs }, point) => {
-    const isWithinLine = starts[point + 1] - starts[point] === 2;
+  { ends: 'gather', starts: 'gather', entries: 'gather', taken: 'gather', pairs: 'scatter' },
+  ({ ends, starts, entries, taken, pairs }, point) => {
+    const isWithinLine = starts[point + 1] - starts[point] === 2 && (!taken || taken[point + 1] === taken[point]);
     for (let at = starts[point]; at < starts[point + 1]; at++) pairs[at] = isWithinLine ? ends[entries[at] ^ 1] : -1;
   },
 );
 
-async function neighboursOnLines(compute: Compute, { points, lines }: PolyGrid): Promise<Neighbours> {
+/** A point that polygons have `taken` moves with them alone. */
+async function neighboursOnLines(compute: Compute, { points, lines }: PolyGrid, taken?: Ids): Promise<Neighbours> {
   const ends: Ids = (await segmentsOf(compute, { kind: 'polydata', points, lines })).list.connectivity.as('int32');
   const { starts, entries } = await placesOf(compute, ends, points.count);
   const pairs = compute.allocate('int32', entries.length);
-  await compute.map(pairsFromEnds, points.count, { ends, starts, entries, pairs });
+  await compute.map(pairsFromEnds, points.count, { ends, starts, entries, taken, pairs });
   return { starts, entries: pairs };
 }
 
@@ -168,10 +169,10 @@ export const smooth = blockFilter({
     if (iterations === 0) return surface;
     const series = method === 'sinc' ? lowPass(iterations, passBand) : repeatedMean(iterations);
     let { offsets } = grid.points;
-    if (grid.polygons?.count)
-      offsets = await filtered(compute, offsets, await neighboursOnPolygons(compute, grid), series);
-    const alongLines = grid.lines && (await neighboursOnLines(compute, grid));
-    if (alongLines?.entries.length) offsets = await filtered(compute, offsets, alongLines, series);
+    const onPolygons = grid.polygons && (await neighboursOnPolygons(compute, grid));
+    const onLines = grid.lines && (await neighboursOnLines(compute, grid, onPolygons?.starts));
+    for (const neighbours of [onPolygons, onLines])
+      if (neighbours?.entries.length) offsets = await filtered(compute, offsets, neighbours, series);
     if (offsets === grid.points.offsets) return surface;
     return withFreshNormals(compute, {
       ...surface,

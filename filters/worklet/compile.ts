@@ -4,9 +4,10 @@ import { readSlots, type Slot } from './environment.ts';
 import type { Program } from './ir.ts';
 import { lower } from './lower/index.ts';
 import { RecentlyUsed } from './recently-used.ts';
-import { attachedTo } from './source.ts';
+import { type AnyFunction, attachedTo } from './source.ts';
 
 const MAX_VARIANTS = 96;
+const MAX_FUNCTIONS = 256;
 
 interface Variant {
   readonly program: Program;
@@ -15,17 +16,26 @@ interface Variant {
   readonly shortcut?: { readonly body: unknown; readonly slots: readonly Slot[]; readonly helpers: readonly unknown[] };
 }
 
+/** By the source of the first function among the arguments, since one worklet may be given hundreds of functions. */
+type Variants = RecentlyUsed<string, Variant[]>;
+
 /** By source, so that a cell which is run again compiles nothing. */
-const variantsBySource = new RecentlyUsed<string, Variant[]>(512);
-const variantsByWorklet = new WeakMap<Worklet, Variant[]>();
+const variantsBySource = new RecentlyUsed<string, Variants>(512);
+const variantsByWorklet = new WeakMap<Worklet, Variants>();
+
+function variantsFor(worklet: Worklet, args: object): Variant[] {
+  let all = variantsByWorklet.get(worklet);
+  if (!all) {
+    const key = `${worklet.checked} ${JSON.stringify(worklet.signature)} ${attachedTo(worklet.body).source}`;
+    variantsByWorklet.set(worklet, (all = variantsBySource.obtain(key, () => new RecentlyUsed(MAX_FUNCTIONS))));
+  }
+  const given = Object.values(args).find((value): value is AnyFunction => typeof value === 'function');
+  return all.obtain(given ? attachedTo(given).source : '', () => []);
+}
 
 /** The program, and the values of its slots for these arguments. */
 export function compile(worklet: Worklet, args: object): { program: Program; values: readonly unknown[] } {
-  let variants = variantsByWorklet.get(worklet);
-  if (!variants) {
-    const key = `${worklet.checked} ${JSON.stringify(worklet.signature)} ${attachedTo(worklet.body).source}`;
-    variantsByWorklet.set(worklet, (variants = variantsBySource.obtain(key, () => [])));
-  }
+  const variants = variantsFor(worklet, args);
   for (const [at, variant] of variants.entries()) {
     const { shortcut } = variant;
     const values =

@@ -24,7 +24,7 @@ export const latticePoints = ([nx, ny, nz], place = (x, y, z) => [x, y, z]) =>
 const SIDES = ['0462', '1375', '0154', '2673', '0231', '4576'].map((word) => Array.from(word, Number));
 
 /** Unit cubes, cut up in turn as `styles` says. Wedges and tetrahedra fit only among their own kind. */
-export function cubes(dimensions, styles, { place = undefined, extra = [] } = {}) {
+export function cubes(dimensions, styles, { place, extra = [] } = {}) {
   const [nx, ny] = dimensions;
   const points = latticePoints(dimensions, place);
   const [cells, types, faces, cellFaces] = [[], [], [], []];

@@ -86,9 +86,7 @@ output = [
 
   for (const [at, { name, data }] of cases.entries()) {
     await expectSurface(await data.surface(), answers[at].surface, name);
-    // VTK leaves out the edges of a line.
-    if (!['row of points', 'mixed cells', 'polydata'].includes(name))
-      expect((await data.edges()).cellCount, name).toBe(answers[at].edges);
+    expect.soft((await data.edges()).cellCount, name).toBe(answers[at].edges);
     for (const [which, { range, ...options }] of CHOICES.entries()) {
       const [label, expected] = [`${name}, choice ${which}`, answers[at].thresholds[which]];
       const kept = await data.threshold(range, options);

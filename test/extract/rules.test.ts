@@ -1,7 +1,9 @@
 import path from 'node:path';
 import { configure, curvilinear, image, multiblock, polydata, read, rectilinear, unstructured, wavelet } from 'isoflux';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { sample } from '../../bench/harness/samples.ts';
 import { hostMemory, takePeak } from '../../filters/device/arenas.ts';
+import { borrow } from '../../filters/internal.ts';
 import { onEachDevice } from '../support/devices.ts';
 import { temporaryFolder } from '../support/index.ts';
 import { areaOf, edgeFaults, meshOf, tuples, volumeOf } from '../support/meshes.ts';
@@ -99,6 +101,16 @@ describe('threshold', () => {
     expect(takePeak() - before).toBeLessThan((32 * volume.cellCount) / 4);
   });
 
+  test('a view is lent only its surface, and other filters are not asked for one', async () => {
+    const kindOf = (source) => borrow(source, { exterior: true }, ({ grid }) => grid.kind);
+    const kept = wavelet().threshold([100, 200]);
+    expect([await kindOf(kept), await kindOf(kept.cast('float32')), (await kept).kind]).toEqual([
+      'polydata',
+      'unstructured',
+      'unstructured',
+    ]);
+  });
+
   test('names what is wrong with its parameters', async () => {
     const data = grids.image();
     expect(() => data.threshold([2, 1])).toThrow("'range' must be [low, high]");
@@ -177,6 +189,15 @@ describe('surface', () => {
     const skin = await unstructured({ points, cells, types: 'hexahedron' }).surface();
     expect(skin.cellCount).toBe(8);
     expect(volumeOf(await meshOf(skin))).toBeCloseTo(1, 6);
+  });
+
+  test('keeps the faces around a pole, and finds a few among many on every thread', async () => {
+    const around = (at, z) => [Math.cos((at * Math.PI) / 3), Math.sin((at * Math.PI) / 3), z];
+    const points = [0, 1].flatMap((z) => [...upTo(6).map((at) => around(at, z)), [0, 0, z]]);
+    const cells = upTo(6).map((at) => [0, 7].flatMap((layer) => [at, (at + 1) % 6, 6, 6].map((id) => id + layer)));
+    expect((await unstructured({ points, cells, types: 'hexahedron' }).surface()).cellCount).toBe(18);
+    const block = await sample('tetrahedra', 48);
+    for (let run = 0; run < 5; run++) expect((await block.surface()).cellCount).toBe(12 * 47 ** 2);
   });
 
   test('has a wall against a blanked cell, and none against a ghost', async () => {

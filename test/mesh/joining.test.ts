@@ -98,7 +98,8 @@ describe('merge', () => {
       expect(await valuesOf(both, 'only')).toEqual([NaN, 5, 6, NaN]);
       expect(await valuesOf(both, 'tag')).toEqual([7, -1, -1, 8]);
       expect(both.strings('name')).toEqual(['', 'x', 'y', '']);
-      expect([...(await (await a.merge([grids.wedges(), b])).cells()).types.slice(0, 3)]).toEqual([3, 5, 13]);
+      const { types } = await (await a.merge([grids.wedges(), b])).cells();
+      expect(types.slice(0, 3)).toEqual(Uint8Array.of(3, 5, 13));
     });
   });
 

@@ -103,6 +103,8 @@ describe('smooth', () => {
     const after = tuples(await (await polydata({ points, lines: [upTo(41)] }).smooth()).points());
     expect([after[0], after[40]]).toEqual([points[0], points[40]]);
     expect(Math.abs(after[20][1])).toBeLessThan(0.01);
+    const pinned = await polydata({ points, lines: [upTo(41)], polygons: [[19, 20, 21]] }).smooth();
+    expect(tuples(await pinned.points())[20]).toEqual(points[20]);
   });
 });
 

@@ -2,7 +2,7 @@
 // Pass 2: the points that each word uses, and how many hexahedra or external faces it makes.
 import type { Compute } from '../../device/compute.ts';
 import { type Expansion, expansionOf } from '../../device/primitives/expand.ts';
-import { scanTotal } from '../../device/primitives/scan.ts';
+import { tally } from '../../device/primitives/tally.ts';
 import { type Inside, type Position, trustedWorklet, uniform, type Values } from '../../worklet/define.ts';
 import { popCount } from '../../worklet/intrinsics.ts';
 import type { Ids } from '../lists.ts';
@@ -65,11 +65,13 @@ export interface Counts {
 
 export async function count(compute: Compute, cells: Cells): Promise<Counts> {
   const words = cells.kept.length;
-  const [used, pointCounts, pieceCounts] = [0, 1, 1].map((extra) => compute.allocate('int32', words + extra));
-  await compute.map(countPerWord, shapeOf(cells.size), { cells, used, pointCounts, pieceCounts });
+  const used = compute.allocate('int32', words);
+  const { offsets, totals } = await tally(compute, words, 2, ([pointCounts, pieceCounts]) =>
+    compute.map(countPerWord, shapeOf(cells.size), { cells, used, pointCounts, pieceCounts }),
+  );
   return {
     used,
-    points: expansionOf(compute, pointCounts, await scanTotal(compute, pointCounts)),
-    pieces: expansionOf(compute, pieceCounts, await scanTotal(compute, pieceCounts)),
+    points: expansionOf(compute, offsets.slice(0, words + 1), totals[0]),
+    pieces: expansionOf(compute, offsets.slice(words), totals[1]),
   };
 }

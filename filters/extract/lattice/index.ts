@@ -28,7 +28,7 @@ export async function extractFromVolume(
   const list = { count: job.pieces.total, size, connectivity: compute.allocate('uint32', size * job.pieces.total) };
   const cellIds = hasCellData(input) ? compute.allocate('int32', list.count) : undefined;
   await compute.map(solid ? connectFaces : connectHexahedra, job.pieces.items, { job, ...list, cellIds });
-  compute.drop(kept, solid, job.pieces.offsets);
+  compute.drop(kept, solid);
 
   const pointIds = compute.allocate('int32', job.points.total);
   const offsets = compute.allocate('float32', 3 * pointIds.length);

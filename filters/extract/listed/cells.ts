@@ -1,6 +1,6 @@
 'use worklets';
 // Copies some of the cells of any grid, one by one.
-import { CellType } from '../../data/cell-types.ts';
+import { cellSizeOf, CellType } from '../../data/cell-types.ts';
 import type { Data } from '../../data/data.ts';
 import {
   cellCountOf,
@@ -44,8 +44,8 @@ export function isKept(marks: Marks, run: CellRun, index: number): boolean {
 /** The number of points that every cell has, if that is known. */
 export const sizeOf = (run: CellRun): number | undefined => (run.kind === 'lattice' ? 2 ** run.rank : run.list.size);
 
-export const copyCells = (compute: Compute, run: CellRun, ids: Ids): Promise<CellList> =>
-  storeLists(compute, ids.length, sizeOf(run), (at) => cellAt(inside(run), inside(ids)[at]));
+export const copyCells = (compute: Compute, run: CellRun, ids: Ids, size = sizeOf(run)): Promise<CellList> =>
+  storeLists(compute, ids.length, size, (at) => cellAt(inside(run), inside(ids)[at]));
 
 /** Ids within a run as ids in its grid. */
 export const idsInGrid = async (compute: Compute, { first }: CellRun, ids: Ids): Promise<Ids> =>
@@ -111,8 +111,9 @@ export async function extractCells(compute: Compute, grid: SingleGrid, choose: C
 
   const [run] = runs;
   const cellIds = await choose(run);
-  const cells = await copyCells(compute, run, cellIds);
   const types = await typesAt(compute, run.kind === 'lattice' ? run.type : (grid as UnstructuredGrid).types, cellIds);
+  const size = typeof types.types === 'number' ? cellSizeOf[types.types] : undefined;
+  const cells = await copyCells(compute, run, cellIds, size);
   const polyhedra = types.distinctTypes.includes(CellType.polyhedron)
     ? await polyhedraAt(compute, (grid as UnstructuredGrid).polyhedra!, cellIds)
     : undefined;
