@@ -86,7 +86,9 @@ output = [
 
   for (const [at, { name, data }] of cases.entries()) {
     await expectSurface(await data.surface(), answers[at].surface, name);
-    expect.soft((await data.edges()).cellCount, name).toBe(answers[at].edges);
+    // VTK leaves out edges within strips, so those two grids have a test of their own.
+    if (name !== 'mixed cells' && name !== 'polydata')
+      expect((await data.edges()).cellCount, name).toBe(answers[at].edges);
     for (const [which, { range, ...options }] of CHOICES.entries()) {
       const [label, expected] = [`${name}, choice ${which}`, answers[at].thresholds[which]];
       const kept = await data.threshold(range, options);

@@ -288,6 +288,8 @@ test('edges lists those of lines, polygons and strips once', async () => {
     '25',
     '45',
   ]);
+  // Four of lines, ten more of polygons, and eight more of the strip.
+  expect((await grids.polydata().edges()).cellCount).toBe(22);
   // Cubes have 5·5·4 + 6·4·4 + 6·5·3 edges, and each that is cut into pyramids has eight more.
   expect((await cubes([6, 5, 4], ['hexahedron', 'pyramid', 'voxel', 'polyhedron']).edges()).cellCount).toBe(
     286 + 8 * 15,
