@@ -1,8 +1,12 @@
+'use worklets';
 import { xyz } from '../data/coordinates.ts';
 import { withFields } from '../data/fields.ts';
 import { type Triple, triple } from '../data/grids.ts';
 import { parameter } from '../graph/parameters.ts';
 import { datasetFilter } from '../graph/plugin.ts';
+import { trustedWorklet, uniform } from '../worklet/define.ts';
+import type { Vec3 } from '../worklet/lanes.ts';
+import { storeVec3 } from '../worklet/vectors.ts';
 import { cloudOf, countOfSeeds, seedsFor } from './clouds.ts';
 import { steadyJourney, STEPS_WITH_OTHER_LIMIT, workloadOf } from './integrator/journey.ts';
 import { labelField } from './integrator/read-out.ts';
@@ -10,6 +14,7 @@ import { notesOn } from './notes.ts';
 import { directionParameter, limits, motion, refused, seedsParameter, terminalSpeed } from './options.ts';
 import { lapsOf } from './polylines.ts';
 import type { Flow } from './sampler/flow.ts';
+import { addScaled, dot, lifted, subtract, vector } from './sampler/precision.ts';
 import { trailsOf } from './trails.ts';
 
 /** The distance at which a plane repeats in a periodic grid, or 0. */
@@ -21,6 +26,15 @@ function periodAlong(normal: Triple, flow: Flow): number {
   if (periods.length > 1) throw new RangeError("poincare: 'normal' may have a part along only one periodic axis.");
   return periods[0] ?? 0;
 }
+
+/** A plane that lies on a periodic seam is crossed at both ends of the axis. */
+const flatten = trustedWorklet(
+  { points: 'element', origin: uniform<Vec3>(), normal: uniform<Vec3>(), wide: 'boolean' },
+  ({ points, origin, normal, wide }, i) => {
+    const point = vector(wide, points[3 * i], points[3 * i + 1], points[3 * i + 2]);
+    storeVec3(points, i, addScaled(point, lifted(wide, normal), -dot(subtract(point, origin), normal)));
+  },
+);
 
 const SIDES = { positive: 1, negative: -1, both: 0 };
 
@@ -64,6 +78,9 @@ export const poincare = datasetFilter({
     };
     const seeds = await seedsFor(compute, snapshot, options.seeds);
     const trails = await trailsOf(compute, [journey], seeds, { wrap: true, section, sampled: true });
+    const { count, offsets, exact } = trails.points;
+    await compute.map(flatten, count, { ...section, points: offsets, wide: false });
+    if (exact) await compute.map(flatten, count, { ...section, origin: xyz(origin), points: exact, wide: true });
     const notes = await notesOn('Poincaré section of', snapshot, trails);
     if (seeds.count > 0 && trails.points.count === 0) notes.push('Empty: no particle crossed the plane.');
     return {

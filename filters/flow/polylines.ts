@@ -1,11 +1,12 @@
 'use worklets';
 // Joins runs of points into lines.
 import type { Field } from '../data/data.ts';
-import type { Points, PolyGrid } from '../data/grids.ts';
+import type { CellList, Points, PolyGrid } from '../data/grids.ts';
 import type { Column } from '../device/column.ts';
 import type { Compute } from '../device/compute.ts';
 import { compact } from '../device/primitives/compact.ts';
 import { take } from '../device/primitives/copy.ts';
+import { scanTotal } from '../device/primitives/scan.ts';
 import { trustedWorklet } from '../worklet/define.ts';
 import { subtract } from '../worklet/lanes.ts';
 import { loadVec3, magnitude } from '../worklet/vectors.ts';
@@ -29,6 +30,29 @@ const findSeeds = trustedWorklet(
     ids[i] = owners[i] % seeds;
   },
 );
+
+const measureLines = trustedWorklet({ starts: 'gather', sizes: 'element' }, ({ starts, sizes }, line) => {
+  sizes[line] = Math.max(starts[line + 1] - starts[line], 2);
+});
+
+const listPoints = trustedWorklet(
+  { starts: 'gather', offsets: 'gather', ids: 'scatter' },
+  ({ starts, offsets, ids }, line) => {
+    for (let at = offsets[line]; at < offsets[line + 1]; at++)
+      ids[at] = Math.min(starts[line] + at - offsets[line], starts[line + 1] - 1);
+  },
+);
+
+/** A line needs two ends, so a point that is alone is listed twice. */
+async function listOf(compute: Compute, starts: Column<'int32'>, points: number): Promise<CellList> {
+  const count = starts.length - 1;
+  const offsets = compute.allocate('int32', count + 1);
+  await compute.map(measureLines, count, { starts, sizes: offsets });
+  const total = await scanTotal(compute, offsets);
+  const ids = total === points ? countingUp(compute, total) : compute.allocate('uint32', total);
+  if (total > points) await compute.map(listPoints, count, { starts, offsets, ids });
+  return { count, offsets: offsets.as('uint32'), connectivity: ids };
+}
 
 /** The displacement in the world of one lap around each periodic axis. */
 export const lapsOf = ({ domain }: Flow): number[][] =>
@@ -70,6 +94,5 @@ export async function linesOf(
   await compute.map(findSeeds, count, { owners: lineOwners, seeds, ids });
   const cellFields = [labelField('SeedIds', 'cell', ids)];
   if (reasons) cellFields.push(labelField('ReasonForTermination', 'cell', await take(compute, reasons, lineOwners)));
-  const lines = { count, offsets: starts.as('uint32'), connectivity: countingUp(compute, points.count) };
-  return { grid: { kind: 'polydata', points, lines }, cellFields };
+  return { grid: { kind: 'polydata', points, lines: await listOf(compute, starts, points.count) }, cellFields };
 }

@@ -2,7 +2,7 @@ import { curvilinear, image, rectilinear, unstructured } from 'isoflux';
 import { hold } from '../../filters/data/data.ts';
 import { NODE } from '../../filters/graph/parameters.ts';
 import { registerSource } from '../../filters/pipeline.ts';
-import { tuples } from '../support/meshes.ts';
+import { meshOf, tuples } from '../support/meshes.ts';
 
 export const evenly = (count, low, high) =>
   Array.from({ length: count }, (_, at) => low + ((high - low) * at) / (count - 1 || 1));
@@ -90,8 +90,8 @@ export function seriesOf(times, stepAt, about = {}, made = []) {
 
 /** Each line's points. */
 export async function linesIn(dataset) {
-  const [{ offsets }, points] = [await dataset.cells(), await pointsOf(dataset)];
-  return Array.from({ length: dataset.cellCount }, (_, line) => points.slice(offsets[line], offsets[line + 1]));
+  const { points, cells } = await meshOf(dataset);
+  return cells.map((cell) => cell.map((id) => points[id]));
 }
 
 export const valuesOf = async (source, name) => Array.from(await (await source).values(name));

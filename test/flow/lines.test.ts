@@ -95,9 +95,9 @@ test('memory follows the points that are made, and not seeds times steps', async
 
 test('a line is broken at a periodic seam, unless it is not wrapped', async () => {
   const run = async (wrap) =>
-    linesIn(await cube(() => [1, 0, 0]).streamlines([0.05, 0, 0], { dt: 0.1, steps: 40, periodic: 'x', wrap }));
-  expect((await run(true)).map(({ length }) => length)).toEqual([10, 20, 11]);
-  expect((await run(false)).map((line) => +line.at(-1)[0].toFixed(4))).toEqual([4.05]);
+    linesIn(await cube(() => [1, 0, 0]).streamlines([0.05, 0, 0], { dt: 0.1, steps: 30, periodic: 'x', wrap }));
+  expect((await run(true)).map(({ length }) => length)).toEqual([10, 20, 2]);
+  expect((await run(false)).map((line) => +line.at(-1)[0].toFixed(4))).toEqual([3.05]);
 });
 
 test('seeds that all miss give an empty result that says why, and so does its tube', async () => {
@@ -161,13 +161,8 @@ describe('Poincaré sections', () => {
   test('count the seam of a periodic axis, from the side that is asked for', async () => {
     const options = { normal: 'z', origin: [0, 0, -1], periodic: 'z', crossings: 4, dt: 0.1, steps: 1000 };
     const crossed = await pointsOf(cube().poincare([0.5, 0, 0], options));
-    const expected = [10, 30, 50, 70].map((time) => [...alongHelix([0.5, 0, 0], time).slice(0, 2), 1]);
-    expect(
-      farthest(
-        crossed.map(([x, y, z]) => [x, y, Math.abs(z)]),
-        expected,
-      ),
-    ).toBeLessThan(1e-3);
+    const expected = [10, 30, 50, 70].map((time) => [...alongHelix([0.5, 0, 0], time).slice(0, 2), -1]);
+    expect(farthest(crossed, expected)).toBeLessThan(1e-3);
     expect((await cube().poincare([0.5, 0, 0], { ...options, side: 'negative' })).notes.at(-1)).toMatch(
       /no particle crossed/,
     );

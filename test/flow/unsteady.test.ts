@@ -1,4 +1,4 @@
-import { rectilinear } from 'isoflux';
+import { curvilinear, rectilinear } from 'isoflux';
 import { describe, expect, test } from 'vitest';
 import { onEachDevice } from '../support/devices.ts';
 import { python } from '../support/index.ts';
@@ -237,4 +237,34 @@ describe('winds on the sphere', () => {
     });
     await expect(levels.advect([0, 0, 500])).rejects.toThrow(/'hPa' and not a length/);
   });
+});
+
+test('winds on a curvilinear grid use the sphere too', async () => {
+  const points = latticePoints(evenly(31, 100, 220), evenly(21, -50, 50), [0]).map(([x, y, z]) => [x + 0.1 * y, y, z]);
+  const degreesPerDay = (_, latitude) => [
+    ((6371000 * Math.PI) / 180 / 86400) * 10 * Math.cos((latitude * Math.PI) / 180),
+    0,
+  ];
+  const axisUnits = ['degrees_east', 'degrees_north', ''];
+  const winds = curvilinear({
+    dimensions: [31, 21, 1],
+    points,
+    axisUnits,
+    pointData: { wind: sampled(points, degreesPerDay) },
+  });
+  const ends = await pointsOf(
+    winds.advect(
+      [
+        [120, 30, 0],
+        [-170, 0, 0],
+      ],
+      { time: 2 * 86400 },
+    ),
+  );
+  expect(
+    farthest(ends, [
+      [140, 30, 0],
+      [210, 0, 0],
+    ]),
+  ).toBeLessThan(1e-3);
 });
