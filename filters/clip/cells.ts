@@ -1,6 +1,7 @@
 'use worklets';
 // Pass 3: the whole cells, and after them the pieces of the cut ones.
 import { prefetchCell } from '../contour/marching-cubes/cases.ts';
+import { note } from '../contour/marching-cubes/classify.ts';
 import type { CountedCells } from '../contour/marching-cubes/edges.ts';
 import { CENTRE, FIRST_EDGE, ROW } from '../contour/marching-cubes/recipes.ts';
 import { cellSizeOf, CellType } from '../data/cell-types.ts';
@@ -14,7 +15,6 @@ import { offsetIn } from '../device/primitives/tally.ts';
 import type { Ids } from '../extract/lists.ts';
 import { trustedWorklet, uniform } from '../worklet/define.ts';
 import { constant, i32 } from '../worklet/intrinsics.ts';
-import { note } from './classify.ts';
 
 /** The result's points are the kept ones, then those on edges, and then the centres of pieces. */
 export interface Numbering {

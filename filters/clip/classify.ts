@@ -1,7 +1,7 @@
 'use worklets';
 // Pass 1: the cells that are kept whole, those that are cut, and the points that are kept.
 import { type CutCells, caseOf, prefetchCell, rowFor } from '../contour/marching-cubes/cases.ts';
-import { classifyCells, markPoints, runOf, type Side, typesOf } from '../contour/marching-cubes/classify.ts';
+import { classifyCells, markPoints, note, runOf, type Side, typesOf } from '../contour/marching-cubes/classify.ts';
 import { EMPTY_ROW, ROW, tablesOf } from '../contour/marching-cubes/recipes.ts';
 import { coordinatesOf } from '../data/coordinates.ts';
 import type { Data } from '../data/data.ts';
@@ -39,11 +39,6 @@ function areFlat(shapes: Readonly<Values>, type: number, corners: number): boole
     if (others === 0) return true;
   }
   return false;
-}
-
-/** Sets bits of a word that many items set, most of which find it done. */
-export function note(word: Values, bits: number): void {
-  if ((bits & ~word[0]) !== 0) atomicOr(word, 0, bits);
 }
 
 /** Beside the bits of the types that occur. */

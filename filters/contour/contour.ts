@@ -3,6 +3,7 @@ import { type ChosenField, chooseField, labelOf } from '../data/fields.ts';
 import { cellCountOf, isStructured, pointCountOf } from '../data/grids.ts';
 import { floatTypeFor, rangeOf } from '../data/scalars.ts';
 import type { Compute } from '../device/compute.ts';
+import { withoutSeams } from '../extract/weld.ts';
 import { parameter } from '../graph/parameters.ts';
 import { blockFilter } from '../graph/plugin.ts';
 import { type Cut, needsOf, surfaceOf } from './cut.ts';
@@ -46,7 +47,12 @@ export const contour = blockFilter({
   }),
 
   async run(given, { compute, parameters: { value: levels, field, normals, cap, method } }) {
-    const { input, chosen, values } = await onSimpleCells(compute, given, field, NEEDS);
+    const { input, chosen, values } = await onSimpleCells(
+      compute,
+      cap ? await withoutSeams(compute, given) : given,
+      field,
+      NEEDS,
+    );
     // Interpolating the field itself would only give the value back, except on a cap.
     const isConstant = chosen.component === undefined && !chosen.field.categorical && !cap;
     const rest = isConstant ? { ...input, fields: input.fields.filter((other) => other !== chosen.field) } : input;

@@ -1,11 +1,11 @@
 'use worklets';
 // How far inside a knife each point is. The surface is at 0, and belongs to the inside.
 import { type Coordinates, coordinatesOf, pointAtIndex, xyz } from '../data/coordinates.ts';
-import { isStructured, pointCountOf, type SingleGrid, type Triple, triple } from '../data/grids.ts';
+import { isStructured, pointCountOf, type Points, type SingleGrid, type Triple, triple } from '../data/grids.ts';
 import type { Column } from '../device/column.ts';
 import type { Compute } from '../device/compute.ts';
-import { trustedWorklet, uniform } from '../worklet/define.ts';
-import { f32, f64 } from '../worklet/intrinsics.ts';
+import { type Inside, trustedWorklet, uniform, type Values } from '../worklet/define.ts';
+import { f32, f64, i32 } from '../worklet/intrinsics.ts';
 import { add, maximum, subtract, type Vec3, vec3 } from '../worklet/lanes.ts';
 import { cross, dot, loadVec3, magnitude } from '../worklet/vectors.ts';
 import { along, type ImplicitFunction, type Knife } from './implicit.ts';
@@ -83,4 +83,32 @@ export async function depthsIn(
   const args = { knife: localOf(knife, level, coordinates.origin), coordinates, offsets, depths };
   await compute.map(knife.kind === 'function' ? checkedMeasure : measure, shape, args);
   return depths;
+}
+
+/** Gives the depths of single listed points, where a column of all would be wasted. */
+export interface Probe {
+  readonly knife: Local;
+  readonly offsets: Column<'float32'>;
+}
+
+export const probeOf = ({ origin, offsets }: Points, knife: Knife, level: number): Probe => ({
+  knife: localOf(knife, level, origin),
+  offsets,
+});
+
+// The rest runs within worklets.
+
+export function depthOfPoint({ knife, offsets }: Inside<Probe>, point: number): number {
+  const position = loadVec3(offsets, point);
+  return depthAt(knife, position, absolute(position));
+}
+
+/** 1 where a box is wholly inside, -1 where it is wholly outside, and otherwise 0. Depth changes no faster than position. */
+export function sideOfBox({ knife }: Inside<Probe>, boxes: Readonly<Values>, box: number): number {
+  const [middle, half] = [loadVec3(boxes, 2 * box), loadVec3(boxes, 2 * box + 1)];
+  const reach = knife.kind === 'plane' ? dot(half, absolute(knife.normal)) : magnitude(half);
+  const depth = depthAt(knife, middle, vec3(0));
+  const margin =
+    8 * ROUNDING * (magnitude(add(absolute(middle), half)) + (knife.kind === 'round' ? Math.abs(knife.radius) : 0));
+  return i32(depth > reach + margin) - i32(depth < -reach - margin);
 }

@@ -10,6 +10,7 @@ import type { Compute } from '../device/compute.ts';
 import { setBitsOf } from '../device/primitives/compact.ts';
 import { lastAtMost } from '../device/primitives/search.ts';
 import { bitAt, type Ids, indicesWhere, inside, startsFor } from '../extract/lists.ts';
+import { withoutSeams } from '../extract/weld.ts';
 import { parameter } from '../graph/parameters.ts';
 import { blockFilter } from '../graph/plugin.ts';
 import type { SimpleGrid } from '../subdivide/irregular.ts';
@@ -159,7 +160,7 @@ export const contourLabels = blockFilter({
     const asLabels = { ...original.field, categorical: true, role: 'scalars' as const };
     const marked = { ...given, fields: [asLabels, ...withFields(given.fields, asLabels).slice(0, -1)] };
     const choice = { name: asLabels.name, association: 'point', component: original.component } as const;
-    const { input, values } = await onSimpleCells(compute, marked, choice, NEEDS);
+    const { input, values } = await onSimpleCells(compute, await withoutSeams(compute, marked), choice, NEEDS);
 
     const map = { values, listed: columnOfLabels(compute, values, labels ?? background), isWanted: !!labels };
     const surface = await surfaceOf(compute, input, await cutsOf(compute, input, map, cap));

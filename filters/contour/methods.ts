@@ -8,6 +8,7 @@ import { isVolume } from '../extract/marks.ts';
 import { type SimpleGrid, simpleCellsOf } from '../subdivide/irregular.ts';
 import type { Cut, CutRequest } from './cut.ts';
 import { flyingEdges } from './flying-edges/index.ts';
+import { markPoints } from './marching-cubes/classify.ts';
 import { marchingCubes } from './marching-cubes/index.ts';
 import { gradientNormals } from './normals.ts';
 
@@ -25,7 +26,9 @@ export async function cutsAt(
     );
   if (pointCountOf(input.grid) < 2) return [];
   if (method === 'flying-edges') return [await flyingEdges(compute, input as Data<StructuredGrid>, request)];
-  const cuts = await marchingCubes(compute, input, request);
+  const marks = await markPoints(compute, input, request.values, request.value);
+  const cuts = await marchingCubes(compute, input, marks, request);
+  compute.drop(marks.above, marks.valid);
   if (!request.normals || request.cap || !isVolume(input.grid)) return cuts;
   return [{ ...cuts[0], normals: await gradientNormals(compute, input.grid, request.values, cuts[0].blend!) }];
 }

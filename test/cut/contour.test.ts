@@ -84,6 +84,16 @@ describe('contour', () => {
     expect(await measureOf(half.contour(-0.3, { field, cap: true }))).toBeCloseTo(area / 2, 1);
   });
 
+  it('caps a structured grid only at its own walls', async () => {
+    const flags = Uint8Array.of(0, 1);
+    const grid = image({
+      dimensions: [3, 2, 2],
+      pointData: { f: new Float32Array(12) },
+      cellData: { vtkGhostType: flags },
+    });
+    expect(await measureOf(grid.contour(-1, { cap: true, method: 'marching-cubes' }))).toBe(5);
+  });
+
   it('moves with a grid that is far from the origin', async () => {
     const by = [6e6, -5e6, 4e5];
     const far = meshOfKinds(['tetrahedra'], { move: (point) => point.map((value, axis) => value + by[axis]) });

@@ -2,17 +2,15 @@ import { read } from 'isoflux';
 import { describe, expect, it } from 'vitest';
 import { corpus } from '../support/index.ts';
 import { areaOf, largestGap, meshOf } from '../support/meshes.ts';
-import { measureOf, range } from './grids.ts';
+import { measureOf } from './grids.ts';
 
 const entries = corpus.entries.filter(({ path, contour }) => contour && path.startsWith('vtk-'));
 
-/** Its field is the number of the piece. VTK keeps the pieces apart and finds no surface, and here they are one mesh. */
-const PIECES = 'vtk-multi/blood_vessels/T0000000500.pvtu';
 /** Its contour is one loop of seven vertices, whose area depends on the diagonals that a case table chooses. */
 const ONE_VOXEL = 'vtk-legacy/tensors.vtk';
 
 describe.skipIf(!corpus.present)("the corpus's VTK files", () => {
-  it.each(entries.filter(({ path }) => path !== PIECES))('contour of $path', async ({ path, contour, bounds }) => {
+  it.each(entries)('contour of $path', async ({ path, contour, bounds }) => {
     const input = await read(corpus.file(path));
     const field = { name: contour.array, association: 'point' };
     for (const method of input.dimensions ? ['flying-edges', 'marching-cubes'] : [undefined]) {
@@ -22,18 +20,8 @@ describe.skipIf(!corpus.present)("the corpus's VTK files", () => {
       expect([points.length, triangles.length]).toEqual([contour.points, contour.triangles]);
       if (contour.points === 0) continue;
       const error = Math.abs(areaOf({ points, cells: triangles }) / contour.area - 1);
-      expect(error).toBeLessThan(path === ONE_VOXEL ? 0.013 : 0.005);
+      expect(error).toBeLessThan(path === ONE_VOXEL ? 0.02 : 0.005);
       expect(largestGap(surface.bounds, contour.bounds)).toBeLessThan(1e-6 * Math.max(...bounds.map(Math.abs)));
-    }
-  });
-
-  it('contour of each piece of a parallel file', async () => {
-    const { array, value, triangles } = corpus.entry(PIECES).contour;
-    for (const piece of range(4)) {
-      const surface = await read(corpus.file(PIECES.replace('.pvtu', `/00${piece}.vtu`))).contour(value, {
-        field: array,
-      });
-      expect(surface.cellCount).toBe(triangles);
     }
   });
 

@@ -12,6 +12,8 @@ const jobs = {
   'marching cubes on an image': () => solids.image().contour(0.2, { field, method: 'marching-cubes' }),
   'contour of polygons and strips': () => sheet().contour(0.2, { field }),
   'a plane through an image': () => solids.image().slice({ normal: [1, 2, 3] }),
+  'planes through tetrahedra with boxes': () =>
+    meshOfKinds(['tetrahedra'], { n: 11 }).slice({ normal: ['z', [1, 2, 3]], origin: [0.13, 0.07, 1] }),
   'clip of an image': () => solids.image(steps).clip(1, { field, keep: 'above' }),
   'clip of mixed cells by a sphere': () => mixed().clip({ radius: 0.8 }),
   labels: () => solids.image(steps).contourLabels({ field, cap: false }),

@@ -1,8 +1,9 @@
 import { image, implicit, multiblock } from 'isoflux';
 import { describe, expect, it } from 'vitest';
+import { sample } from '../../bench/harness/samples.ts';
 import { handles } from '../../kernel/views/handles.ts';
 import { seededRandom } from '../support/index.ts';
-import { areaOf, areaVector, dot, edgeFaults, meshOf, volumeOf } from '../support/meshes.ts';
+import { areaOf, areaVector, dot, edgeFaults, largestGap, meshOf, volumeOf } from '../support/meshes.ts';
 import { carryError, measureOf, meshOfKinds, range, sheet, solids, sum } from './grids.ts';
 
 const facing = (mesh, normal) => sum(mesh.cells.map((cell) => dot(areaVector(mesh, cell), normal) / 2));
@@ -63,6 +64,18 @@ describe('slice', () => {
     expect(await measureOf(grid.slice(implicit.box([x - 0.5, x + 0.5, y, y + 0.5, z, z + 0.25])))).toBeCloseTo(1.75, 4);
     const own = await grid.slice((u, v, w) => Math.hypot(u - x, v - y, w - z) - 0.9);
     expect((await measureOf(own)) / (4 * Math.PI * 0.81)).toBeCloseTo(1, 2);
+  });
+
+  it.each(['hexahedra', 'curvilinear'])('of large %s is the same once the grid has boxes', async (kind) => {
+    const knives = [{ normal: 'z' }, { normal: [3, 1, -2] }, { radius: 2.1 }, { bounds: [-1, 2, -2, 1, 0, 9] }];
+    const volume = await sample(kind, 49);
+    await volume.slice({ normal: 'x' });
+    for (const knife of knives) {
+      const [fresh, used] = [await (await sample(kind, 49)).slice(knife), await volume.slice(knife)];
+      expect(fresh.cellCount).toBeGreaterThan(1000);
+      expect(largestGap(await used.points(), await fresh.points())).toBe(0);
+      expect(used.cellCount).toBe(fresh.cellCount);
+    }
   });
 
   it('makes several slices at once', async () => {

@@ -12,7 +12,8 @@ import { pack, wordsFor } from '../../device/primitives/pack.ts';
 import type { SimpleGrid } from '../../subdivide/irregular.ts';
 import { type Inside, trustedWorklet, uniform, type Values } from '../../worklet/define.ts';
 import { isFloatType } from '../../worklet/element-types.ts';
-import { constant, trailingZeros } from '../../worklet/intrinsics.ts';
+import { atomicOr, constant, trailingZeros } from '../../worklet/intrinsics.ts';
+import { type Probe, sideOfBox } from '../depth.ts';
 
 /** Bits for each point, and what else decides whether a cell takes part. */
 export interface Marks {
@@ -20,6 +21,11 @@ export interface Marks {
   /** Only where some points are NaN or hidden. */
   readonly valid?: Column<'int32'>;
   readonly cellFlags?: Column;
+}
+
+/** Sets bits of a word that many items set, most of which find it done. */
+export function note(word: Values, bits: number): void {
+  if ((bits & ~word[0]) !== 0) atomicOr(word, 0, bits);
 }
 
 /** `bits` without those whose flags have a `skipped` bit. */
@@ -117,16 +123,20 @@ export function validAmong(cells: number, word: number, run: Inside<CellRun>, ma
 
 export type Side = 'above' | 'below';
 
-interface Wanted {
+export interface Wanted {
   /** Leaves out the cells of other ranks. */
   readonly rank?: number;
   /** Also finds the cells that are wholly on this side. */
   readonly side?: Side;
+  /** Skips the words whose boxes the knife misses. Not for use with `side`. */
+  readonly near?: { readonly probe: Probe; readonly boxes: Column<'float32'> };
 }
 
 const classifyWords = trustedWorklet(
   { run: uniform<CellRun>(), marks: uniform<Marks>(), wanted: uniform<Wanted>(), cut: 'element', whole: 'element' },
-  ({ run, marks, wanted: { rank, side }, cut, whole }, word) => {
+  ({ run, marks, wanted: { rank, side, near }, cut, whole }, word) => {
+    cut[word] = 0;
+    if (near && sideOfBox(near.probe, near.boxes, word) !== 0) return;
     const [all, any] = overCorners(run, marks.above, word);
     const existing = ~(-2 << Math.min(run.count - 32 * word - 1, 31));
     const met = side === 'below' ? existing & ~all : side === 'above' ? any : any & ~all;

@@ -16,6 +16,7 @@ import { trustedWorklet, uniform } from '../../worklet/define.ts';
 import { atomicOr, constant, f32, i32 } from '../../worklet/intrinsics.ts';
 import { mix, storeVec3 } from '../../worklet/vectors.ts';
 import { crossing, type Level, levelOf } from '../crossing.ts';
+import { depthOfPoint, type Probe } from '../depth.ts';
 import { type CutCells, prefetchCell } from './cases.ts';
 import { ROW } from './recipes.ts';
 
@@ -82,16 +83,18 @@ const listBlends = trustedWorklet(
     firsts: 'element',
     values: 'gather',
     level: uniform<Level | undefined>(),
+    probe: uniform<Probe | undefined>(),
     from: 'element',
     to: 'element',
     weights: 'element',
   },
-  ({ strides, uses, firsts, values, level, from, to, weights }, vertex) => {
+  ({ strides, uses, firsts, values, level, probe, from, to, weights }, vertex) => {
     const first = firsts[vertex];
     const [below, above] = strides ? endsOf(strides, first) : [uses[2 * first], uses[2 * first + 1]];
     from[vertex] = below;
     to[vertex] = above;
-    weights[vertex] = level ? crossing(level, values[below], values[above]) : 0.5;
+    const valueAt = (point: number) => (probe ? depthOfPoint(probe, point) : values[point]);
+    weights[vertex] = level ? crossing(level, valueAt(below), valueAt(above)) : 0.5;
   },
 );
 
@@ -116,12 +119,18 @@ export interface Vertices {
   readonly onEdges: readonly Column<'int32'>[];
 }
 
-/** Without a field and a value, each vertex is in the middle of its edge. */
+/** A value of a field with one number for each point, or of the depth that a probe gives. */
+export type Isovalue = { readonly value: number } & (
+  | { readonly values: Column; readonly probe?: undefined }
+  | { readonly values?: undefined; readonly probe: Probe }
+);
+
+/** Without a value, each vertex is in the middle of its edge. */
 export async function shareVertices(
   compute: Compute,
   groups: readonly CountedCells[],
   pointCount: number,
-  field?: { readonly values: Column; readonly value: number },
+  field?: Isovalue,
 ): Promise<Vertices> {
   let count = 0;
   const spans = groups.map(({ counts }) => [count, (count += counts.totals[ROW.edges])]);
@@ -133,9 +142,10 @@ export async function shareVertices(
     await compute.map(listEdges, cells.rows.length, { cells, strides, uses: uses.slice(width * spans[at][0]), words });
   const { ids, firsts } = await (words ? distinctKeys(compute, uses, words) : distinctPairs(compute, uses, pointCount));
 
-  const blend = allocateBlend(compute, firsts.length, field ? floatTypeFor(field.values) : 'float32');
-  const level = field && levelOf(field.values.type, field.value);
-  await compute.map(listBlends, firsts.length, { strides, uses, firsts, values: field?.values, level, ...blend });
+  const { values, probe } = field ?? {};
+  const blend = allocateBlend(compute, firsts.length, values ? floatTypeFor(values) : 'float32');
+  const level = field && levelOf(values?.type ?? 'float32', field.value);
+  await compute.map(listBlends, firsts.length, { strides, uses, firsts, values, probe, level, ...blend });
   compute.drop(firsts, words ? undefined : uses);
   return { blend, onEdges: spans.map(([start, end]) => ids.slice(start, end)) };
 }

@@ -8,21 +8,31 @@ import type { SimpleGrid } from '../../subdivide/irregular.ts';
 import type { Cut, CutRequest } from '../cut.ts';
 import { capsOn } from './caps.ts';
 import { handednessOf, withRows } from './cases.ts';
-import { classifyCells, markPoints, ranksOf, runOf, typesOf } from './classify.ts';
+import { classifyCells, type Marks, ranksOf, runOf, typesOf, type Wanted } from './classify.ts';
+import type { Isovalue } from './edges.ts';
 import { generate, surfaceTables } from './pieces.ts';
 import { wallsOf } from './walls.ts';
 
+type Request = Isovalue & Pick<CutRequest, 'cap' | 'cellIds'> & Pick<Wanted, 'near'>;
+
 /** One cut for each rank of cell but vertices, which have no edge to cut. */
-export async function marchingCubes(compute: Compute, input: Data<SimpleGrid>, request: CutRequest): Promise<Cut[]> {
+export async function marchingCubes(
+  compute: Compute,
+  input: Data<SimpleGrid>,
+  marks: Marks,
+  request: Request,
+): Promise<Cut[]> {
   const run = runOf(input.grid);
   const types = typesOf(input.grid);
   const ranks = ranksOf(types);
   const coordinates = coordinatesOf(compute, input.grid);
-  const marks = await markPoints(compute, input, request.values, request.value);
 
   const cuts: Cut[] = [];
   for (const size of ranks.filter((rank) => rank > 0)) {
-    const { cut } = await classifyCells(compute, run, marks, { rank: ranks.length > 1 ? size : undefined });
+    const { cut } = await classifyCells(compute, run, marks, {
+      rank: ranks.length > 1 ? size : undefined,
+      near: request.near,
+    });
     const { indices: ids, offsets } = await setBitsOf(compute, cut);
     compute.drop(cut, offsets);
     const cells = { run, table: surfaceTables(types), ids };
@@ -30,6 +40,6 @@ export async function marchingCubes(compute: Compute, input: Data<SimpleGrid>, r
     if (request.cap) groups.push(await capsOn(compute, await wallsOf(compute, input, size), marks));
     cuts.push(await generate(compute, groups, { coordinates, size, cellIds: request.cellIds, field: request }));
   }
-  compute.drop(marks.above, marks.valid);
+
   return cuts;
 }

@@ -9,7 +9,7 @@ import { constant } from '../../worklet/intrinsics.ts';
 import { piecesOf } from '../cases.ts';
 import type { Cut } from '../cut.ts';
 import type { CutCells } from './cases.ts';
-import { counted, type CountedCells, placeVertices, shareVertices } from './edges.ts';
+import { counted, type CountedCells, type Isovalue, placeVertices, shareVertices } from './edges.ts';
 import { FIRST_EDGE, ROW, tablesOf } from './recipes.ts';
 
 /** The types of a vertex, a line and a triangle are 1, 3 and 5. */
@@ -45,7 +45,7 @@ export interface Generation {
   /** How many points each piece has. */
   readonly size: number;
   readonly cellIds: boolean;
-  readonly field?: { readonly values: Column; readonly value: number };
+  readonly field?: Isovalue;
 }
 
 /** Where the cells are faces of the input's cells, `owners` has the cell of each. */

@@ -90,7 +90,7 @@ export async function wallsOf(compute: Compute, input: Data<SimpleGrid>, rank: n
   if (isVolume(grid) && !among) {
     const own = await unflagged(compute, input);
     const covering = ghostFlagsOf(input, 'cell')
-      ? await unflagged(compute, input, SKIPPED.cell & ~DUPLICATE_CELL)
+      ? await unflagged(compute, input, { cellBits: SKIPPED.cell & ~DUPLICATE_CELL })
       : own;
     return onInputPoints(compute, await extractFromVolume(compute, input as Data<StructuredGrid>, own, covering));
   }

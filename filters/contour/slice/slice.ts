@@ -1,14 +1,10 @@
 import { intervalsOf } from '../../data/bounds.ts';
 import { mapLeavesOf } from '../../data/blocks.ts';
 import { type Data, leavesOf } from '../../data/data.ts';
-import { cellCountOf, type Grid, type SingleGrid, triple } from '../../data/grids.ts';
-import type { Compute } from '../../device/compute.ts';
+import { cellCountOf, type Grid, triple } from '../../data/grids.ts';
 import { isVolume } from '../../extract/marks.ts';
 import { parameter, parameterKind } from '../../graph/parameters.ts';
 import { datasetFilter } from '../../graph/plugin.ts';
-import { type SimpleGrid, simpleCellsOf } from '../../subdivide/irregular.ts';
-import { type Cut, needsOf, surfaceOf } from '../cut.ts';
-import { depthsIn } from '../depth.ts';
 import {
   along,
   describeBounds,
@@ -23,13 +19,7 @@ import {
   SHAPES,
   type ShapeValues,
 } from '../implicit.ts';
-import { cutsAt } from '../methods.ts';
-import { withoutSkippedCells } from './ghosts.ts';
-import { cutByPlane } from './plane.ts';
-import { cutsOfTies } from './ties.ts';
-
-/** A knife, and the value of its function on the slice. */
-type Stroke = readonly [knife: Knife, level: number];
+import { sliceOf, type Stroke } from './strokes.ts';
 
 /** In the middles of equal slabs of the bounds. */
 function evenLevels(knife: Knife, count: number, grid: Grid): number[] {
@@ -42,26 +32,6 @@ function evenLevels(knife: Knife, count: number, grid: Grid): number[] {
 }
 
 const hasHeights = (grid: Grid) => isVolume(grid) && grid.kind !== 'curvilinear';
-
-async function cutsOf(compute: Compute, input: Data<SimpleGrid>, [knife, level]: Stroke): Promise<Cut[]> {
-  const { grid } = input;
-  if (knife.kind === 'plane' && (grid.kind === 'image' || grid.kind === 'rectilinear') && isVolume(grid)) {
-    const plane = { ...knife, origin: triple((axis) => knife.origin[axis] + level * knife.normal[axis]) };
-    return [await withoutSkippedCells(compute, input, (needs) => cutByPlane(compute, grid, plane, needs))];
-  }
-  const values = await depthsIn(compute, grid, knife, level);
-  const cuts = await cutsAt(compute, input, { values, value: 0, cap: false, normals: false, ...needsOf(input) });
-  cuts.push(...(await cutsOfTies(compute, input, values, cuts, knife.kind === 'plane')));
-  compute.drop(values);
-  return cuts;
-}
-
-async function sliceOf(compute: Compute, given: Data<SingleGrid>, strokes: readonly Stroke[]): Promise<Data> {
-  const input = await simpleCellsOf(compute, given, 'slice');
-  const cuts: Cut[] = [];
-  for (const stroke of strokes) cuts.push(...(await cutsOf(compute, input, stroke)));
-  return surfaceOf(compute, input, cuts);
-}
 
 const wholeNumber = parameterKind<number>('integer', 'a whole number, 1 or more', (given) =>
   Number.isInteger(given) && (given as number) > 0 ? (given as number) : undefined,

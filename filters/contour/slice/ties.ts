@@ -7,22 +7,30 @@ import type { Column } from '../../device/column.ts';
 import type { Compute } from '../../device/compute.ts';
 import { setBitsOf } from '../../device/primitives/compact.ts';
 import { pack } from '../../device/primitives/pack.ts';
-import { bitAt, type Ids, indicesWhere, inside, startsFor, tabulate } from '../../extract/lists.ts';
+import { bitAt, type Ids, indicesWhere, inside } from '../../extract/lists.ts';
+import { withoutSeams } from '../../extract/weld.ts';
 import type { SimpleGrid } from '../../subdivide/irregular.ts';
+import { trustedWorklet } from '../../worklet/define.ts';
 import { i32 } from '../../worklet/intrinsics.ts';
 import type { Cut } from '../cut.ts';
 import { caseOf, withRows } from '../marching-cubes/cases.ts';
-import { classifyCells, type Marks, markPoints, ranksOf, runOf, typesOf } from '../marching-cubes/classify.ts';
+import { classifyCells, type Marks, note, ranksOf, runOf, typesOf } from '../marching-cubes/classify.ts';
 import { generate } from '../marching-cubes/pieces.ts';
 import { capTable, type Walls, wallsOf } from '../marching-cubes/walls.ts';
 
+const findTies = trustedWorklet(
+  { above: 'element', tied: 'element', found: 'scatter' },
+  ({ above, tied, found }, word) => {
+    tied[word] = above[word] & ~tied[word];
+    note(found, i32(tied[word] !== 0));
+  },
+);
+
 /** The points at depth 0, if there are any. */
-async function tiesIn(compute: Compute, depths: Column<'float32'>, above: Ids): Promise<Ids | undefined> {
-  const deeper = await pack(compute, depths, Number.MIN_VALUE);
-  const tied = await tabulate(compute, 'int32', [above.length], (word) => inside(above)[word] & ~inside(deeper)[word]);
-  const { starts, total } = await startsFor(compute, tied.length, (word) => i32(inside(tied)[word] !== 0));
-  compute.drop(deeper, starts);
-  return total > 0 ? tied : undefined;
+export async function tiesIn(compute: Compute, depths: Column<'float32'>, above: Ids): Promise<Ids | undefined> {
+  const [tied, found] = [await pack(compute, depths, Number.MIN_VALUE), compute.zeros('int32', 1)];
+  await compute.map(findTies, tied.length, { above, tied, found });
+  return (await found.read())[0] ? tied : undefined;
 }
 
 async function cutFrom(compute: Compute, grid: SimpleGrid, { run, owners }: Walls, ids: Ids, tied: Ids, size: number) {
@@ -42,7 +50,7 @@ async function wallsOnKnife(
   const { cut, whole } = await classifyCells(compute, cells, { above: tied }, { side: 'above' });
   // Flat cells that lie in a plane give their outline. On other shapes, cells with only tied corners are inside.
   const touches = (cell: number) => bitAt(inside(cut), cell) === 1 || (!isPlane && bitAt(inside(whole), cell) === 1);
-  const walls = await wallsOf(compute, input, rank, touches);
+  const walls = await wallsOf(compute, (await withoutSeams(compute, input)) as Data<SimpleGrid>, rank, touches);
   const { run, owners } = walls;
   const { above } = marks;
   const ids = await indicesWhere(compute, run.count, (id) => {
@@ -57,13 +65,11 @@ async function wallsOnKnife(
 export async function cutsOfTies(
   compute: Compute,
   input: Data<SimpleGrid>,
-  depths: Column<'float32'>,
+  marks: Marks,
+  tied: Ids,
   contour: readonly Cut[],
   isPlane: boolean,
 ): Promise<Cut[]> {
-  const marks = await markPoints(compute, input, depths, 0);
-  const tied = await tiesIn(compute, depths, marks.above);
-  if (!tied) return [];
   const run = runOf(input.grid);
   const ranks = ranksOf(typesOf(input.grid));
   const cuts: Cut[] = [];

@@ -20,6 +20,18 @@ const collectStarts = trustedWorklet(
   },
 );
 
+async function sectionStarts(
+  compute: Compute,
+  offsets: Column<'int32'>,
+  items: number,
+  count: number,
+): Promise<number[]> {
+  if (!offsets.storage.onlyOnGpu) return Array.from({ length: count }, (_, section) => offsets.view()[section * items]);
+  const starts = compute.allocate('int32', count);
+  await compute.map(collectStarts, count, { offsets, starts, items });
+  return Array.from(await starts.read());
+}
+
 /** `count` fills in one column for each section. */
 export async function tally(
   compute: Compute,
@@ -30,9 +42,7 @@ export async function tally(
   const offsets = compute.allocate('int32', sections * items + 1);
   await count(Array.from({ length: sections }, (_, section) => offsets.slice(section * items)));
   await scan(compute, offsets);
-  const found = compute.allocate('int32', sections + 1);
-  await compute.map(collectStarts, sections + 1, { offsets, starts: found, items });
-  const starts = Array.from(await found.read(), checkedTotal);
+  const starts = (await sectionStarts(compute, offsets, items, sections + 1)).map(checkedTotal);
   return { offsets, items, starts, totals: starts.slice(1).map((end, section) => end - starts[section]) };
 }
 
