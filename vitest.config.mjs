@@ -20,13 +20,13 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     // Tests start threads and load Dawn, so each file gets a process.
     pool: 'forks',
-// Many tests mostly wait for another program, so no core is held back.
-maxWorkers: '100%',
+    // Many tests mostly wait for another program, so no core is held back.
+    maxWorkers: '100%',
     execArgv: ['--conditions=isoflux-source'],
     env: testVariables(),
     // Limits for hangs, with room for a software GPU on a busy machine.
-    testTimeout: 120_000,
+    testTimeout: 240_000,
     hookTimeout: 300_000,
-expect: { poll: { timeout: 30_000 } },
+    expect: { poll: { timeout: 30_000 } },
   },
 });

@@ -44,7 +44,8 @@ export function colorTable({ colormap, categories, nanColor }: Legend, low = 0, 
     });
     table.applyColorMap({ ColorSpace: 'RGB', RGBPoints });
   } else {
-    const { RGBPoints, ColorSpace } = vtkColorMaps.getPresetByName(colormaps[colormap]);
+    const { RGBPoints, ColorSpace } =
+      typeof colormap === 'string' ? vtkColorMaps.getPresetByName(colormaps[colormap]) : colormap;
     // Some finely sampled presets ask for diverging interpolation, which puts stray hues between their samples.
     table.applyColorMap({ RGBPoints, ColorSpace: RGBPoints.length > 4 * 16 ? 'RGB' : ColorSpace });
   }

@@ -45,7 +45,10 @@ export class OutputView {
     this.#panel = new Panel((understood && saved.adjustments) || {}, {
       send: (message) => {
         // A picture taken now would hold up the frame that is about to replace it.
-        if (message.type === 'set') clearTimeout(this.#saveTimer);
+        if (message.type === 'set') {
+          clearTimeout(this.#saveTimer);
+          this.#panel.status.dataset.waiting = '';
+        }
         this.#link?.send(message);
       },
       adjusted: () => this.#saveSoon(),
@@ -137,6 +140,7 @@ export class OutputView {
 
   #setLive(live: boolean): void {
     this.#pieces.clear();
+    delete this.#panel.status.dataset.waiting;
     this.#node.dataset.state = live ? 'live' : 'saved';
     this.#panel.controls.enable(live);
     this.#panel.status.textContent = live ? '' : 'Not live. Run the cell to connect it.';
@@ -154,6 +158,8 @@ export class OutputView {
   async #save(): Promise<void> {
     this.#saveTimer = undefined;
     const { scene, adjustments, controls } = this.#panel;
+    if (Object.values(adjustments).some((value) => value !== undefined))
+      this.#link?.send({ type: 'adjusted', adjustments });
     const picture = scene!.layers.length > 0 ? await this.#panel.snapshot(SAVED_WIDTH) : undefined;
     const png = picture?.toDataURL().slice(PNG_URL.length);
     const output = {

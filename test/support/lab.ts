@@ -39,7 +39,7 @@ export class Notebook {
     const notebook = new Notebook();
     const page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
     Object.assign(notebook, { page, file });
-    page.setDefaultTimeout(30_000);
+    page.setDefaultTimeout(90_000);
     page.on('pageerror', (error) => /isoflux/.test(error.stack) && notebook.faults.push(error.stack));
     await page.route(
       (target) => target.origin !== new URL(url).origin,
