@@ -106,7 +106,9 @@ export async function firstFriends(compute: Compute, grid: SingleGrid, linking: 
     for (let step = i32(4); step < 9; step++) {
       const wrapped = (at: number, length: number) => (at < 0 ? length - 1 : at === length ? 0 : at);
       const dz = step > 5 ? 1 : 0;
-      const row = size.x * (wrapped(bin.y + step - 4 - 3 * dz, size.y) + size.y * wrapped(bin.z + dz, size.z));
+      const dy = step - 4 - 3 * dz;
+      if ((dz !== 0 && size.z === 1) || (dy !== 0 && size.y === 1)) continue;
+      const row = size.x * (wrapped(bin.y + dy, size.y) + size.y * wrapped(bin.z + dz, size.z));
       let [low, high] = [Math.max(bin.x - 1, 0), Math.min(bin.x + 2, size.x)];
       for (let isWrapped = false; ; isWrapped = true) {
         const end = ends[row + high];
@@ -117,7 +119,7 @@ export async function firstFriends(compute: Compute, grid: SingleGrid, linking: 
           gap = multiply(gap, scale);
           if (dot(gap, gap) <= (scale * distance) ** 2) root = unite(root, other);
         }
-        if (isWrapped || (bin.x > 0 && bin.x < size.x - 1)) break;
+        if (isWrapped || size.x < 3 || (bin.x > 0 && bin.x < size.x - 1)) break;
         low = size.x - 1 - bin.x;
         high = low + 1;
       }

@@ -158,6 +158,8 @@ describe('halos', () => {
       { points: cloud(6000, [1, 1, 1]), length: 0.045 },
       { points: cloud(6000, [1, 1, 1]), length: 0.045, period: 1 },
       { points: cloud(3000, [1, 2, 0]), length: 1 / 64, period: [1, 2, 1] },
+      { points: cloud(300, [1, 0.01, 0.05]), length: 0.02 },
+      { points: cloud(12, [1, 1, 1]), length: 0.37, period: 1 },
       { points: cloud(40, [1, 1, 1]), length: 0.26, period: 1 },
       { points: Float32Array.of(...cloud(2000, [1, 1, 1]), 1e4, -1e4, 1e4), length: 0.06 },
     ];
