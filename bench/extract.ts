@@ -5,10 +5,10 @@ import { sample, type SampleKind } from './harness/samples.ts';
 
 const sizes: Record<SampleKind, number[]> = {
   image: [32, 256],
-  rectilinear: [32, 192],
-  curvilinear: [32, 160],
-  hexahedra: [32, 128],
-  tetrahedra: [16, 80],
+  rectilinear: [32, 128],
+  curvilinear: [32, 128],
+  hexahedra: [32, 96],
+  tetrahedra: [16, 64],
   triangles: [32, 192],
 };
 
@@ -88,11 +88,13 @@ function rowsFor(bench: Bench, kind: SampleKind, data: Dataset): Record<string, 
 }
 
 export default async function (bench: Bench): Promise<void> {
+  // A GPU needs more to be kept busy than the peers could get through.
+  const scale = bench.options.alone && bench.options.device === 'webgpu' ? 1.5 : 1;
   for (const [kind, [small, large]] of Object.entries(sizes) as [SampleKind, number[]][]) {
     for (const [size, jobs] of [
       [small, [...JOBS, 'edges']],
       [kind === 'triangles' ? large / 2 : Math.min(large / 2, 64), ['edges']],
-      [large, JOBS],
+      [large * scale, JOBS],
     ] as const) {
       const label = `${kind} ${size}³`;
       if (!bench.wants(...jobs.map((job) => `${job}, ${label}`))) continue;
