@@ -26,7 +26,7 @@ const fft = (name: string, prepare: Job['prepare']): Job<Dataset> => ({
   check: [async (result) => (await result.range({ name: 'f', component: 'magnitude' }))[1], 'np.abs(result).max()'],
 });
 
-const job = <Answer>(given: Job<Answer>) => given as Job;
+const job = <Answer>(given: Job<Answer>) => given as unknown as Job;
 
 const jobs: Job[] = [
   job({
@@ -76,7 +76,7 @@ result = vtk_to_numpy(made.GetHistogram())`,
   }),
   job(fft('fft', positive)),
   job(
-    fft('fft of odd sizes', (data) => positive(data).resample(data.pointCount > 1e6 ? [211, 150, 105] : [31, 30, 21])),
+    fft('fft of odd sizes', (data) => positive(data).resample(data.pointCount > 1e6 ? [151, 150, 105] : [31, 30, 21])),
   ),
   job({
     name: 'powerSpectrum',

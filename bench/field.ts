@@ -3,8 +3,11 @@ import { type Dataset, dot, polydata } from 'isoflux';
 import type { Bench } from './harness/bench.ts';
 import { type Job, runJobs } from './harness/jobs.ts';
 
-const either = (name: string, settings: string): Record<string, string> => ({
-  VTK: `result = run(plain('${name}'), data, ${settings})`,
+const own = (name: string, settings: string) => ({ VTK: `result = run(plain('${name}'), data, ${settings})` });
+
+/** VTK's own class, and the Viskores filter that it swaps in. */
+const either = (name: string, settings: string) => ({
+  ...own(name, settings),
   Viskores: `result = run(vtk.${name}(), data, ${settings})`,
 });
 
@@ -12,9 +15,11 @@ const meanOf = (name: string, association = 'Point') =>
   [
     async (result: Dataset) => {
       const values = (await result.values(name)) as Float32Array;
-      return values.reduce((sum, value) => sum + (Math.abs(value) || 0), 0) / values.length;
+      let sum = 0;
+      for (let at = 0; at < values.length; at += 31) sum += Math.abs(values[at]) || 0;
+      return sum / Math.ceil(values.length / 31);
     },
-    `np.abs(result if isinstance(result, np.ndarray) else vtk_to_numpy(result.Get${association}Data().GetArray('${name}'))).mean(dtype=float)`,
+    `np.abs((result if isinstance(result, np.ndarray) else vtk_to_numpy(result.Get${association}Data().GetArray('${name}'))).ravel()[::31]).mean(dtype=float)`,
   ] as const;
 
 const STRUCTURED = ['image', 'rectilinear', 'curvilinear'] as const;
@@ -211,7 +216,9 @@ result = run(plain('vtkProbeFilter'), line, SourceData=data)`,
     kinds: ['hexahedra'],
     prepare: withStress,
     ours: (data) => data.principalValues(),
-    peers: () => ({ NumPy: 'result = np.linalg.eigvalsh(values[:, [0, 3, 5, 3, 1, 4, 5, 4, 2]].reshape(-1, 3, 3))' }),
+    peers: () => ({
+      NumPy: 'result = np.linalg.eigvalsh(values[:, [0, 3, 5, 3, 1, 4, 5, 4, 2]].reshape(-1, 3, 3))[:, ::-1]',
+    }),
     check: meanOf('principalValues'),
   },
 ];

@@ -25,7 +25,7 @@ export interface FilterDefinition<D extends Declarations, Positional extends rea
   readonly name: string;
   readonly parameters?: D;
   /** Runs once for each block. */
-  run(input: Data<SingleGrid>, context: FilterContext<Declared<D>> & Helpers): Promise<Made | Data>;
+  readonly run: (input: Data<SingleGrid>, context: FilterContext<Declared<D>> & Helpers) => Promise<Made | Data>;
 }
 
 type Apply<F> =

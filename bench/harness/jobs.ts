@@ -26,12 +26,12 @@ export interface Job<Result = Dataset> {
 
 /** Points along each axis, small and large. */
 const SIZES: Record<SampleKind, readonly number[]> = {
-  image: [32, 256],
-  rectilinear: [32, 192],
-  curvilinear: [32, 128],
-  hexahedra: [24, 100],
-  tetrahedra: [16, 64],
-  triangles: [32, 160],
+  image: [48, 160],
+  rectilinear: [48, 128],
+  curvilinear: [48, 100],
+  hexahedra: [32, 80],
+  tetrahedra: [24, 50],
+  triangles: [48, 128],
 };
 
 const ACTIVATE = `
@@ -66,7 +66,9 @@ async function runJob(bench: Bench, job: Job, name: string, kind: SampleKind, gr
 
 export async function runJobs(bench: Bench, jobs: readonly Job[]): Promise<void> {
   for (const [kind, sizes] of Object.entries(SIZES) as [SampleKind, number[]][]) {
-    for (const [at, size] of sizes.entries()) {
+    for (const [at, given] of sizes.entries()) {
+      // A GPU needs more to be kept busy than the peers could get through.
+      const size = at > 0 && bench.options.alone ? given * (kind === 'image' ? 2.4 : 2) : given;
       const nameOf = (job: Job) => `${job.name}, ${kind} ${size}³`;
       const wanted = jobs.filter((job) => job.kinds.includes(kind) && bench.wants(nameOf(job)));
       if (wanted.length === 0) continue;

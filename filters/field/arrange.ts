@@ -8,7 +8,7 @@ import type { Compute } from '../device/compute.ts';
 import { parameter, parameterKind } from '../graph/parameters.ts';
 import { datasetFilter } from '../graph/plugin.ts';
 import { isPlainData } from '../worklet/source.ts';
-import { assertNames, namesParameter } from './choices.ts';
+import { assertNames, inSeriesOf, namesParameter } from './choices.ts';
 import { isSameGrid } from './same-grid.ts';
 
 type Named = Field | TextField;
@@ -192,7 +192,7 @@ export const join = datasetFilter({
       Promise.resolve(joinFields(leaf, others.shift()!, suffix)),
     );
     for (const leaf of leavesOf(joined)) assertDistinct(leaf, 'join', "Give a 'suffix', or use .rename().");
-    return input.times || !other.times ? joined : { ...joined, times: other.times, time: other.time };
+    return inSeriesOf(input, other, joined);
   },
 });
 

@@ -71,3 +71,7 @@ export function refuseLabels({ name, categorical }: Field, owner: string): void 
     `${owner} would blend the labels in '${name}'. If they are quantities, use .mark('${name}', { categorical: false }).`,
   );
 }
+
+/** A result of two inputs is a series if either is. It has the first one's times, where that has any. */
+export const inSeriesOf = (input: Data, { times, time, timeUnits, calendar }: Data, result: Data): Data =>
+  input.times || !times ? result : { ...result, times, time, timeUnits, calendar };

@@ -11,7 +11,7 @@ import type { Source } from '../graph/node.ts';
 import { finiteNumbers, isSource, parameter, parameterKind } from '../graph/parameters.ts';
 import { datasetFilter } from '../graph/plugin.ts';
 import { boundsParameter, sizeParameter } from '../source/generate.ts';
-import { assertNames, carrying, namesParameter } from './choices.ts';
+import { assertNames, carrying, inSeriesOf, namesParameter } from './choices.ts';
 import { probe } from './probe.ts';
 
 export type Positions = ArrayLike<number> | readonly ArrayLike<number>[];
@@ -82,11 +82,11 @@ export const sample = datasetFilter({
   parameters: { at: targetParameter('The result has its grid and its fields.'), fields },
   reach: 'whole',
   workload: (input, { at }) => samplingWork(input, 'grid' in at ? pointCountOf(at.grid) : at.length / 3),
-  run(input, { compute, parameters: { at, fields: names } }) {
+  async run(input, { compute, parameters: { at, fields: names } }) {
     const target = 'grid' in at ? at : buildPolydata(compute, { points: at });
     if (input.frame && target.frame && input.frame !== target.frame)
       throw new TypeError(`sample: the data is in the ${input.frame} frame, and 'at' is in ${target.frame}.`);
-    return sampleOnto(compute, input, target, 'sample', names);
+    return inSeriesOf(input, target, await sampleOnto(compute, input, target, 'sample', names));
   },
 });
 

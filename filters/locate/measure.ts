@@ -48,9 +48,9 @@ export function extentOf(rank: number, [a, b, c]: Triple<Vec3>): Vec3 {
 const GAUSS = 0.5 - Math.sqrt(1 / 12);
 
 /** Gauss points that integrate a weight over a solid exactly. */
-function ruleFor(type: number) {
+function ruleFor(type: number): { points: number; weight: number; at: (point: number) => Vec3 } {
   const rank = rankOfType(type);
-  if (isAffine(type)) return { points: 1, weight: [1, 1, 1 / 2, 1 / 6][rank], at: (_: number) => centreOf(type) };
+  if (isAffine(type)) return { points: 1, weight: [1, 1, 1 / 2, 1 / 6][rank], at: () => centreOf(type) };
   const along = (bit: number) => (bit === 0 ? GAUSS : 1 - GAUSS);
   if (simplexAxesOf(type) === 0)
     return {

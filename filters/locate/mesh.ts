@@ -110,10 +110,12 @@ export function forEachElement(
     for (let edge = i32(0); edge < ring.size; edge++)
       visit({ type, corners: [...centres, at(ring.point(edge)), at(nextIn(ring, edge))] }, { x: edge, y: face, z: 0 });
   };
-  const from = (first: number) => ({
-    type,
-    corners: listOf(cornerCountOf(type), (corner) => at(cell.point(first + corner))),
-  });
+  const from = (first: number) => {
+    // A long line may run more than half way round the globe from its first point.
+    const start = at(cell.point(first));
+    const near = (offset: Vec3) => (mesh.wraps ? add(start, shortestWay(true, subtract(offset, start))) : offset);
+    return { type, corners: listOf(cornerCountOf(type), (corner) => near(at(cell.point(first + corner)))) };
+  };
 
   if (hasFixedShape(cell.type)) visit(from(0), { x: 0, y: 0, z: 0 });
   else if (cell.type === CellType.polygon) fan(cell, [meanOf(cell)], 0);

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { CellType, curvilinear, image, multiblock, polydata, read, rectilinear, slider, unstructured } from 'isoflux';
 import { expect, test } from 'vitest';
-import { gridOf, range, sheets, solids, worst } from '../field/grids.ts';
+import { gridOf, notched, range, sheets, solids, worst } from '../field/grids.ts';
 import { onEachDevice } from '../support/devices.ts';
 import { python, seededRandom, temporaryFolder } from '../support/index.ts';
 
@@ -127,17 +127,7 @@ test('measures hold when mirrored, huge, tiny or far away', async () => {
 });
 
 test('concave cells have their own measure, however their faces are wound', async () => {
-  const outline = [
-    [0, 0],
-    [3, 0],
-    [3, 3],
-    [2, 3],
-    [2, 1],
-    [1, 1],
-    [1, 3],
-    [0, 3],
-  ];
-  const points = [0, 2].flatMap((z) => outline.map(([x, y]) => [x, y, z]));
+  const points = [0, 2].flatMap((z) => notched.map(([x, y]) => [x, y, z]));
   const flat = await polydata({ points, polygons: [range(8)], lines: [[0, 1, 2]] }).integrate();
   expect(worst([flat.length, flat.area], [6, 7])).toBeLessThan(1e-5);
   const faces = [
@@ -176,6 +166,8 @@ test('a curvilinear sphere is measured across its seam, and pressure is refused'
   expect(
     (await curvilinear({ dimensions: [37, 19], points, axisUnits: onSphere }).integrate()).area / EARTH,
   ).toBeCloseTo(1, 5);
+  const equator = polydata({ points: range(37, (at) => [10 * at, 0, 0]), lines: [range(37)], axisUnits: onSphere });
+  expect((await equator.integrate()).length / (2 * Math.PI * 6371000)).toBeCloseTo(1, 5);
   const levels = rectilinear({
     x: [0, 1],
     y: [0, 1],
@@ -208,7 +200,7 @@ test('an analysis follows controls, and gives a copy', async () => {
 
 onEachDevice(() => {
   test('a series has statistics for each step, for each point, and a history', async () => {
-    const folder = await temporaryFolder();
+    const folder = temporaryFolder();
     const steps = { 0: [1, 2, NaN], 0.5: [3, NaN, NaN], 4: [8, 6, NaN] };
     for (const [time, values] of Object.entries(steps))
       await row({ t: Float32Array.from(values) }, 3).save(`${folder}/${time}.vti`);
@@ -222,6 +214,11 @@ onEachDevice(() => {
     const { time, mean } = await series.statsOverTime();
     expect([...time, ...mean]).toEqual([0, 0.5, 4, 3, 6, 14]);
     expect([...(await series.history([0.5, 0, 0])).t]).toEqual([3, NaN, 14]);
+    const anomaly = series
+      .temporalStats()
+      .join(series)
+      .calculate('d', ({ t, t_average }) => t - t_average);
+    expect([...(await anomaly.history([0, 0, 0])).d]).toEqual([-6, -2, 8]);
     const overall = await series.temporalStats();
     expect(overall.times).toBeUndefined();
     expect([...(await overall.values('t_average')), ...(await overall.values('t_minimum'))]).toEqual([

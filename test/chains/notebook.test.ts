@@ -5,7 +5,7 @@ import { startKernel } from '../support/kernel.ts';
 
 test('the filters notebook runs, and its own filter finds the same peaks on both devices', async () => {
   const { cells } = JSON.parse(readFileSync(new URL('../../notebooks/02-filters.ipynb', import.meta.url), 'utf8'));
-  const kernel = await startKernel(await temporaryFolder());
+  const kernel = await startKernel(temporaryFolder());
   try {
     const replies = {};
     for (const { id, source } of cells.filter((cell) => cell.cell_type === 'code')) {

@@ -128,7 +128,7 @@ onEachDevice(() => {
       Float32Array.from(vectors.flatMap((vector) => range(4, () => vector).flat())),
     );
     const { connectivity, offsets } = await glyphs.cells();
-    expect([...connectivity.slice(offsets.at(-3))]).toEqual([16, 17, 18, 16, 17, 18, 19]);
+    expect(connectivity.slice(offsets.at(-3))).toEqual(Uint32Array.of(16, 17, 18, 16, 17, 18, 19));
   });
 });
 

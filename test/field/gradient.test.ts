@@ -73,7 +73,7 @@ output = {kind: [flat(gradient(grid, 0, 'v').GetPointData(), name) for name in [
     flat(gradient(grid, 1, 'c').GetCellData(), 'Gradients'),
     flat(run(vtk.vtkCellDataToPointData(), grid).GetPointData(), 'c'),
     flat(run(vtk.vtkPointDataToCellData(), grid).GetCellData(), 'v')] for kind, grid in grids.items()}`,
-    { files: await saveAll(await temporaryFolder(), grids) },
+    { files: await saveAll(temporaryFolder(), grids) },
   );
   for (const [kind, grid] of Object.entries(grids)) {
     const onPoints = await grid.gradient('v', { qCriterion: true });
@@ -106,6 +106,7 @@ test('pressure is not a length, and mixed lengths are converted', async () => {
   const mixed = await levels.mark({ axisUnits: ['km', 'km', 'm'] }).gradient('f');
   expect([...(await mixed.values('Gradients'))].slice(0, 3)).toEqual([1, 0, 10000]);
   expect(mixed.fields.at(-1).units).toBe('K/km');
+  await expect(levels.mark({ axisUnits: ['degrees_east', 'm', 'm'] }).gradient('f')).rejects.toThrow(/x is in/);
   await expect(levels.warp({ field: 'f' }).gradient('f')).rejects.toThrow(/z is in 'hPa'/);
 });
 

@@ -154,3 +154,6 @@ export async function saveAll(folder, grids) {
     await grid.save((files[kind] = `${folder}/${kind}.${extensions[grid.kind]}`));
   return files;
 }
+
+/** The corners of a U with an area of 7, whose centre is in its notch. */
+export const notched = '00 30 33 23 21 11 13 03'.split(' ').map((corner) => Array.from(corner, Number));

@@ -1,6 +1,6 @@
 import { CellType, image, multiblock, polydata, rectilinear, unstructured } from 'isoflux';
 import { expect, test } from 'vitest';
-import { gridOf, range, saveAll, sheets, solids, triples, VTK, worst } from '../field/grids.ts';
+import { gridOf, notched, range, saveAll, sheets, solids, triples, VTK, worst } from '../field/grids.ts';
 import { onEachDevice } from '../support/devices.ts';
 import { python, seededRandom, temporaryFolder } from '../support/index.ts';
 
@@ -104,7 +104,7 @@ at = vtk.vtkPolyData()
 at.SetPoints(vtk.vtkPoints())
 at.GetPoints().SetData(numpy_to_vtk(np.array(input['points'])))
 output = {kind: flat(run(vtk.vtkProbeFilter(), at, SourceData=grid, ComputeTolerance=False, Tolerance=1e-9).GetPointData(), 'f') for kind, grid in grids.items()}`,
-    { files: await saveAll(await temporaryFolder(), grids), points },
+    { files: await saveAll(temporaryFolder(), grids), points },
   );
   for (const [kind, grid] of Object.entries(grids))
     expect(worst(await valuesAt(grid, points), reference[kind]), kind).toBeLessThan(2e-4);
@@ -127,20 +127,7 @@ test('a mesh graded over five decades is searched correctly', async () => {
 });
 
 test('the notch of a concave polygon is outside, and lines and vertices are found', async () => {
-  const corners = [
-    [0, 0],
-    [3, 0],
-    [3, 3],
-    [2, 3],
-    [2, 1],
-    [1, 1],
-    [1, 3],
-    [0, 3],
-    [5, 0],
-    [6, 1],
-    [7, 1],
-    [9, 9],
-  ];
+  const corners = [...notched, [5, 0], [6, 1], [7, 1], [9, 9]];
   const points = corners.map(([x, y]) => [x, y, 0]);
   const pointData = { f: Float32Array.from(points, (point) => linear(...point)) };
   const data = polydata({ points, vertices: [[11]], lines: [[8, 9, 10]], polygons: [range(8)], pointData });

@@ -4,7 +4,7 @@ import { floatTable, floatTypeFor } from '../../data/scalars.ts';
 import type { Compute } from '../../device/compute.ts';
 import { trustedWorklet, uniform } from '../../worklet/define.ts';
 import { real } from '../../worklet/intrinsics.ts';
-import { MAX_RADIX, pass, phase, placeOf, type Signal, times } from './passes.ts';
+import { type Complex, MAX_RADIX, pass, phase, placeOf, type Signal, times } from './passes.ts';
 
 type Full = Required<Signal>;
 
@@ -85,7 +85,7 @@ async function byChirp(chain: Chain, n: number): Promise<void> {
   let padded = 2 * n - 1;
   while (padded % 4 || padded % 11 === 0 || padded % 13 === 0 || !radicesOf(padded)) padded++;
   const chirpAt = (k: number) => phase(Number(BigInt(k) ** 2n % BigInt(2 * n)) / (2 * n));
-  const signalOf = (length: number, at: (k: number) => { re: number; im: number }): Full => {
+  const signalOf = (length: number, at: (k: number) => Complex): Signal => {
     const values = Array.from({ length }, (_, k) => at(k));
     return {
       re: floatTable(

@@ -170,7 +170,8 @@ export async function onStructured(
   const { grid } = data;
   const size = association === 'cell' ? cellDimensionsOf(grid) : grid.dimensions;
   const ticks = ticksOf(grid);
-  if (!ticks) assertLengths(data, 'gradient');
+  // Only z can be taken as levels.
+  if (!ticks || [0, 1].some((axis) => size[axis] > 1 && metric.scales[axis] === 0)) assertLengths(data, 'gradient');
   const axes = [0, 1, 2].filter((axis) => size[axis] > 1 && (!ticks || metric.scales[axis] > 0));
   const common = { size, axes, isLevel: metric.scales[2] === 0 };
   let frame: Frame;
