@@ -57,7 +57,7 @@ export function triangulate({ corners, faces }: Shape, loop: Edge[]): Edge[][] {
     for (let apex = first + 1; apex < last; apex++) {
       const [left, right] = [best(first, apex), best(apex, last)];
       const cost = left.cost + right.cost + costOf(loop[first], loop[apex], loop[last]);
-      if (cost < found.cost - 1e-9)
+      if (cost < found.cost + 1e-9)
         found = { cost, triangles: [...left.triangles, [loop[first], loop[apex], loop[last]], ...right.triangles] };
     }
     return found;

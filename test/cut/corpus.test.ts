@@ -20,7 +20,7 @@ describe.skipIf(!corpus.present)("the corpus's VTK files", () => {
       expect([points.length, triangles.length]).toEqual([contour.points, contour.triangles]);
       if (contour.points === 0) continue;
       const error = Math.abs(areaOf({ points, cells: triangles }) / contour.area - 1);
-      expect(error).toBeLessThan(path === ONE_VOXEL ? 0.02 : 0.005);
+      expect(error).toBeLessThan(path === ONE_VOXEL ? 0.015 : 0.005);
       expect(largestGap(surface.bounds, contour.bounds)).toBeLessThan(1e-6 * Math.max(...bounds.map(Math.abs)));
     }
   });
