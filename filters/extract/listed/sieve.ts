@@ -1,6 +1,7 @@
 'use worklets';
 // Rules out most inner faces before the costly search for pairs. Each face leaves its hash at its points, by XOR, so
 // the two copies of an inner face cancel, and only the points of the surface are left with anything.
+import { listOf } from '../../locate/elements.ts';
 import { rankOfType, shapes } from '../../data/shapes.ts';
 import { type Cell, cellAt, type CellRun } from '../../data/topology.ts';
 import type { Compute } from '../../device/compute.ts';
@@ -72,7 +73,8 @@ const leaveHashes = trustedWorklet(
       });
       for (let corner = 0; corner < constant(size); corner++) {
         let hash = 0;
-        for (let face = 0; face < faces.length; face++) if ((bitsOf(faces[face]) >> corner) & 1) hash ^= ofFaces[face];
+        for (const face of listOf(faces.length, (at) => at))
+          if ((bitsOf(faces[face]) >> corner) & 1) hash ^= ofFaces[face];
         // If a core overwrites another's update, more faces pass the sieve and no fewer, since no part of the cells at
         // a point of the surface closes around it. Only a GPU loses so many that atomics pay.
         if (isCrowded) atomicXor(marks, ids[corner], hash);
