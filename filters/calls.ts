@@ -4,7 +4,7 @@ import type { Source } from './graph/node.ts';
 import type { Parameter, Parameters } from './graph/parameters.ts';
 
 /** A control can stand for a value, or for a part of one. */
-type Controlled<T> =
+export type Controlled<T> =
   | T
   | Pick<Control<T>, 'value' | 'widget'>
   | (T extends string | number | boolean | Source | ((...args: never[]) => unknown)

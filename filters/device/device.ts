@@ -29,12 +29,24 @@ export interface Packing {
   readonly metNaN: Column<'int32'>;
 }
 
+export type Pass = () => void | Promise<void>;
+
+/** A quicker way to apply one kernel many times. */
+export interface Repeater {
+  /** The most applications in one pass. */
+  readonly most: number;
+  /** Gives a function that starts a pass of that many applications, each time that it is called. */
+  prepare(launch: Launch<Program>, times: number): Promise<Pass>;
+}
+
 export interface Device {
   readonly name: DeviceName;
   /** How many consecutive outputs an item should make when it must first search for where they come from. */
   readonly outputsPerItem: number;
   canRun(launch: Launch<Program>): boolean;
   run(launch: Launch<Program>, progress: Progress): Promise<void>;
+  /** For a launch whose outputs are its next inputs. `sources` has, for each array that it writes, the one that this replaces. */
+  repeater?(launch: Launch<Program>, sources: ReadonlyMap<number, number>): Repeater | undefined;
   pack(packing: Packing, progress: Progress): Promise<void>;
   /** Replaces each value with the sum of those before it. The last sum saturates at 2^31 - 1. */
   scan(counts: Column<'int32'>, scratch: Scope, progress: Progress): Promise<void>;

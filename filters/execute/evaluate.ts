@@ -55,12 +55,18 @@ export async function lend<T>(
   const signal = signalFor(options);
   const scope = new Scope();
   try {
-    if ('data' in plan) hold(plan.data, scope);
+    holdSources(plan, scope);
     await collectIfDue();
     return await use(await evaluate(plan, { ghosts: 0, ...request }, { ...options, signal }, scope));
   } finally {
     scope.release();
   }
+}
+
+function holdSources(plan: Plan, scope: Scope): void {
+  if ('data' in plan) return void hold(plan.data, scope);
+  if (!isFilter(plan.node.plugin)) plan.node.plugin.hold?.(plan.values as Values, scope);
+  for (const other of [plan.input, ...plan.others.values()]) if (other && 'node' in other) holdSources(other, scope);
 }
 
 /** The result is held by `into`. */

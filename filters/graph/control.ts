@@ -1,6 +1,8 @@
 export type Widget = { readonly label?: string } & (
   | { readonly kind: 'slider' | 'range'; readonly min: number; readonly max: number; readonly step: number }
   | { readonly kind: 'checkbox' }
+  /** It is set by a simulation as that runs. Views follow it, and do not show it. */
+  | { readonly kind: 'clock' }
   | { readonly kind: 'select' | 'player'; readonly choices: readonly unknown[]; readonly fps?: number }
   /** The controls of one handle share a widget. */
   | { readonly kind: 'point' | 'line' | 'plane' | 'sphere'; readonly parts: Readonly<Record<string, Control>> }

@@ -54,6 +54,8 @@ export interface SourcePlugin<
   workload?(parameters: ValuesOf<P>): Workload;
   /** Changes when the same parameters would give other data, such as a file's size and date. */
   version?(parameters: ValuesOf<P>): Promise<string>;
+  /** Called as a pipeline starts, to keep alive what `run` will need and something else may free meanwhile. */
+  hold?(parameters: ValuesOf<P>, scope: Scope): void;
   run(context: Context<P>): Promise<Data>;
 }
 

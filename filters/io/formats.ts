@@ -76,6 +76,7 @@ export const readers = {
     member: /\.tiff?$/i,
     load: () => import('./tiff/read.ts'),
   },
+  png: { extensions: ['.png'], signature: /^\x89PNG\r\n/, load: () => import('./png/read.ts') },
   npy: { extensions: ['.npy'], signature: /^\x93NUMPY/, options: ['axes'], load: () => import('./npy/read.ts') },
   bov: { extensions: ['.bov'], load: () => import('./bov/read.ts') },
   plot3d: {

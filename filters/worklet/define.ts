@@ -10,6 +10,8 @@ export interface Values {
 export interface Stencil {
   readonly access: 'stencil';
   readonly radius: number;
+  /** The axes that wrap around, such as `'xy'`. None may be shorter than a step along it. */
+  readonly periodic?: string;
 }
 
 declare const carried: unique symbol;

@@ -63,6 +63,8 @@ export interface ArrayBinding {
   readonly access: Access;
   /** Where the dispatch's environment holds the array. */
   readonly slot: number;
+  /** The axes along which a stencil wraps around instead of stopping. */
+  periodic?: string;
   /** Values per item, for element and stencil access. */
   stride: number;
   written: boolean;
@@ -82,6 +84,8 @@ export interface OwnAddress {
   readonly array: ArrayBinding;
   readonly offset: number;
   readonly dx?: number;
+  /** The step along y that went into `shift`. */
+  readonly dy?: number;
   readonly shift?: Operand;
 }
 

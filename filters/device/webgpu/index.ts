@@ -1,13 +1,14 @@
 import { type Program, uses64Bits } from '../../worklet/ir.ts';
 import { wgslShader } from '../../worklet/wgsl/index.ts';
 import type { Column } from '../column.ts';
-import type { Device, Launch, Packing } from '../device.ts';
+import type { Device, Launch, Packing, Repeater } from '../device.ts';
 import { packLaunch } from '../pack-kernel.ts';
 import type { Scope } from '../scope.ts';
 import { requestDevice } from './adapter.ts';
 import { Commands } from './commands.ts';
 import { Memory } from './memory.ts';
 import { packShader } from './pack.ts';
+import { repeaterOnGpu } from './repeat.ts';
 import { Runner, storagesOf } from './runner.ts';
 import { scanOnGpu } from './scan.ts';
 
@@ -60,6 +61,10 @@ export class Gpu implements Device {
 
   run(launch: Launch<Program>): Promise<void> {
     return this.#runner.run(launch, wgslShader);
+  }
+
+  repeater(launch: Launch<Program>, sources: ReadonlyMap<number, number>): Repeater | undefined {
+    return launch.kernel.faults.length > 0 ? undefined : repeaterOnGpu(this.#runner, this.commands, launch, sources);
   }
 
   pack(packing: Packing): Promise<void> {

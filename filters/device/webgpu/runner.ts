@@ -36,11 +36,11 @@ export class Runner {
 
   async run<K extends Kernel>(launch: Launch<K>, generate: Generate<K>): Promise<void> {
     const { kernel } = launch;
-    if (kernel.faults.length === 0) return this.#dispatch(launch, generate, []);
+    if (kernel.faults.length === 0) return (await this.prepare(launch, generate))();
     const scope = new Scope();
     try {
       const fault = scope.zeros('int32', 1);
-      await this.#dispatch(launch, generate, [fault.storage]);
+      (await this.prepare(launch, generate, [fault.storage]))();
       const [site] = await fault.read();
       if (site) throw new WorkletError(kernel.faults[site - 1]);
     } finally {
@@ -48,7 +48,12 @@ export class Runner {
     }
   }
 
-  async #dispatch<K extends Kernel>(launch: Launch<K>, generate: Generate<K>, outputs: Storage[]): Promise<void> {
+  /** Gives a function that dispatches the launch, and that costs little to call again. */
+  async prepare<K extends Kernel>(
+    launch: Launch<K>,
+    generate: Generate<K>,
+    outputs: Storage[] = [],
+  ): Promise<() => void> {
     const commands = this.#commands;
     const { kernel, columns } = launch;
     commands.assertWorking();
@@ -59,24 +64,32 @@ export class Runner {
     for (const { id, written } of kernel.arrays) if (written) columns[id].storage.willWrite('gpu');
     for (const storage of outputs) storage.willWrite('gpu');
 
-    const parameters = commands.parameters(4 * parameterWords(kernel), (view, offset) =>
-      writeParameters(launch, view, offset),
-    );
-    const ranges = storages.flatMap(({ gpu }) => (gpu as Resident).pages.map(({ range }) => range));
-    const bindGroup = bindGroups.obtain(`${parameters.offset} ${ranges.map(({ name }) => name).join()}`, () =>
-      commands.device.createBindGroup({
-        layout,
-        entries: [parameters, ...ranges].map((resource, binding) => ({ binding, resource })),
-      }),
-    );
+    const bind = () => {
+      const parameters = commands.parameters(4 * parameterWords(kernel), (view, offset) =>
+        writeParameters(launch, view, offset),
+      );
+      const ranges = storages.flatMap(({ gpu }) => (gpu as Resident).pages.map(({ range }) => range));
+      return bindGroups.obtain(`${parameters.offset} ${ranges.map(({ name }) => name).join()}`, () =>
+        commands.device.createBindGroup({
+          layout,
+          entries: [parameters, ...ranges].map((resource, binding) => ({ binding, resource })),
+        }),
+      );
+    };
     const groups = Math.ceil(itemCount(launch.shape) / WORKGROUP_SIZE);
     const rows = Math.ceil(groups / MAX_GROUPS_PER_AXIS);
-    const pass = commands.pass();
-    pass.setPipeline(pipeline);
-    pass.setBindGroup(0, bindGroup);
-    pass.dispatchWorkgroups(Math.ceil(groups / rows), rows);
-    // A GPU that has nothing to do can work on this while the next commands are put together.
-    if (groups >= WORTH_STARTING && commands.isIdle) commands.submit();
+    let pass: GPUComputePassEncoder | undefined;
+    let bindGroup: GPUBindGroup;
+    return () => {
+      // Parameters last until their pass is submitted.
+      if (pass !== commands.pass()) bindGroup = bind();
+      pass = commands.pass();
+      pass.setPipeline(pipeline);
+      pass.setBindGroup(0, bindGroup);
+      pass.dispatchWorkgroups(Math.ceil(groups / rows), rows);
+      // A GPU that has nothing to do can work on this while the next commands are put together.
+      if (groups >= WORTH_STARTING && commands.isIdle) commands.submit();
+    };
   }
 
   #compile<K extends Kernel>(

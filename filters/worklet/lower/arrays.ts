@@ -167,16 +167,20 @@ export const neighbor: Builtin['call'] = (b: Builder, [value, ...rest]) => {
   }
   const array = bindingOf(b, value);
   setStride(b, array, stride, offset);
+  array.periodic = value.periodic;
   const stepWithin = (step: number, at: 'y' | 'z'): Operand => {
     if (step === 0) return constantOf('i32', 0);
     const room =
       step < 0
         ? b.op('neg', 'i32', b.input(at))
         : b.op('sub', 'i32', b.op('sub', 'i32', b.input(`n${at}`), constantOf('i32', 1)), b.input(at));
-    return b.op(step < 0 ? 'max' : 'min', 'i32', constantOf('i32', step), room);
+    const whole = constantOf('i32', step);
+    if (!value.periodic?.includes(at)) return b.op(step < 0 ? 'max' : 'min', 'i32', whole, room);
+    const around = b.op(step < 0 ? 'add' : 'sub', 'i32', whole, b.input(`n${at}`));
+    return b.op('select', 'i32', b.op(step < 0 ? 'lt' : 'gt', 'bool', whole, room), around, whole);
   };
   const rows = b.op('add', 'i32', stepWithin(dy, 'y'), b.op('mul', 'i32', stepWithin(dz, 'z'), b.input('ny')));
-  const address: Address = { kind: 'own', array, offset, dx, shift: b.op('mul', 'i32', rows, b.input('nx')) };
+  const address: Address = { kind: 'own', array, offset, dx, dy, shift: b.op('mul', 'i32', rows, b.input('nx')) };
   return load(b, address);
 };
 

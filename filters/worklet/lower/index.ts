@@ -79,9 +79,5 @@ function argument(b: Builder, name: string, declaration: Declaration): Value {
   }
   if (isUndefined(value)) return value;
   if (value.kind !== 'array') return refuse('a column');
-  return {
-    ...value,
-    access,
-    radius: typeof declaration === 'object' && 'radius' in declaration ? declaration.radius : 0,
-  };
+  return { ...value, ...(typeof declaration === 'object' && declaration), access };
 }

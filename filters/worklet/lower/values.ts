@@ -22,6 +22,7 @@ export interface ArrayValue {
   readonly name: string;
   readonly access: Access;
   readonly radius: number;
+  readonly periodic?: string;
 }
 
 export interface ScratchValue {

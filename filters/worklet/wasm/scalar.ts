@@ -24,6 +24,8 @@ export const splitIndex = (frame: Frame, { array, index }: IndexedAddress): { ba
 export class ScalarWriter {
   readonly #frame: Frame;
   readonly #scratchOffsets: number[] = [];
+  /** The numbers that are a lane of a vector. */
+  readonly #lanes = new Map<Operand, { readonly vector: Operand; readonly lane: number }>();
 
   constructor(frame: Frame, { scratches }: Program) {
     this.#frame = frame;
@@ -64,6 +66,8 @@ export class ScalarWriter {
   #statement(statement: Statement): string {
     switch (statement.kind) {
       case 'let':
+        if (statement.value.op === 'lane')
+          this.#lanes.set(statement.target, { vector: statement.value.args[0], lane: statement.value.lane });
         return set(this.#name(statement.target), this.#operation(statement.target, statement.value));
       case 'assign':
         return set(this.#name(statement.target), this.operand(statement.value));
@@ -80,6 +84,15 @@ export class ScalarWriter {
       case 'fault':
         return `(return ${int(statement.site + 1)})`;
     }
+  }
+
+  /** One instruction for a vector whose lanes all come from one other, as in a cross product. */
+  #shuffle(args: readonly Operand[]): string | undefined {
+    const sources = [...args, args[2]].slice(0, 4).map((arg) => this.#lanes.get(arg));
+    const vector = sources[0]?.vector;
+    if (!vector || sources.some((source) => source?.vector !== vector)) return undefined;
+    const bytes = sources.flatMap((source) => [0, 1, 2, 3].map((byte) => 4 * source!.lane + byte));
+    return `(i8x16.shuffle ${bytes.join(' ')} ${this.operand(vector)} ${this.operand(vector)})`;
   }
 
   /** A memory instruction and its address. */
@@ -101,7 +114,12 @@ export class ScalarWriter {
     }
     const { dx = 0 } = address;
     const room = dx < 0 ? `(i32.sub ${int(0)} ${get('$x')})` : plus(`(i32.sub ${get('$nx')} ${get('$x')})`, -1);
-    const step = dx && scalarInstruction(dx < 0 ? 'max' : 'min', 'i32', 'i32', [int(dx), room]);
+    const around = `(i32.${dx < 0 ? 'add' : 'sub'} ${int(dx)} ${get('$nx')})`;
+    const step =
+      dx &&
+      (address.array.periodic?.includes('x')
+        ? `(select ${around} ${int(dx)} (i32.${dx < 0 ? 'lt' : 'gt'}_s ${int(dx)} ${room}))`
+        : scalarInstruction(dx < 0 ? 'max' : 'min', 'i32', 'i32', [int(dx), room]));
     return `${this.#frame.access(instruction, id, address.offset)} ${this.ownAddress(address, step)}`;
   }
 
@@ -126,6 +144,8 @@ export class ScalarWriter {
         (br_if 1 (i32.eq ${get(better)} ${get(old)}))
         (br_if 0 (i32.ne ${atomic('rmw.cmpxchg', get(old), get(better))} ${get(old)})))) ${get(old)})`;
     }
+    const shuffled = operation.op === 'vector' && this.#shuffle(operation.args);
+    if (shuffled) return shuffled;
     if (operation.op === 'vector')
       return args.every((arg) => arg === args[0])
         ? `(f32x4.splat ${args[0]})`

@@ -208,6 +208,8 @@ export class WideWriter {
         if ((op === 'shl' || op === 'shr') && (last.kind === 'constant' || last.invariant)) {
           return simdShift(op, type, this.operand(args[0]), this.#scalar.operand(last));
         }
+        if (op === 'select' && args[1].kind === 'constant' && Object.is(args[1].value, 0))
+          return `(v128.andnot ${this.operand(last, component)} ${this.operand(args[0])})`;
         const from = scalarOf(last.type);
         return (
           simdInstruction(

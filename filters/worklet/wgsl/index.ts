@@ -9,6 +9,7 @@ import {
   type Operand,
   type Operation,
   type Operator,
+  type OwnAddress,
   type Program,
   type Statement,
   type Type,
@@ -33,7 +34,27 @@ const wgslType = (type: Type): string => (isVector(type) ? `vec${lanesOf(type)}f
 const opaque = (value: string): string => `bitcast<f32>(bitcast<u32>(${value}) | (count >> 31u))`;
 
 export const wgslShader = (frame: Frame, program: Program): string =>
-  new Writer(frame, program.checked).shader(program);
+  frame.shader({
+    main: `if (item >= count) { return; }
+let x = item % nx; let y = (item / nx) % ny; let z = (item / nx) / ny;
+${wgslItem(frame, program)}`,
+  });
+
+/** Where the values of element and stencil arrays are, if not in the arrays. */
+export interface OwnValues {
+  load(address: OwnAddress): string;
+  store(address: OwnAddress, value: string): string;
+}
+
+/** The statements for the item at `x`, `y` and `z`. */
+export const wgslItem = (frame: Frame, program: Program, own?: OwnValues): string =>
+  new Writer(frame, program.checked, own).item(program);
+
+/** What a stencil's step along the row comes to where it stops at the ends. */
+export const stoppedStep = (dx: number): string => `u32(clamp(${dx}, -i32(x), i32(nx - 1u - x)))`;
+
+const wrappedStep = (dx: number): string =>
+  dx < 0 ? `(select(0u, nx, x < ${-dx}u) - ${-dx}u)` : `(${dx}u - select(0u, nx, x + ${dx}u >= nx))`;
 
 class Writer {
   readonly #frame: Frame;
@@ -46,23 +67,25 @@ class Writer {
 
   readonly #keepsArithmetic: boolean;
 
-  constructor(frame: Frame, keepsArithmetic: boolean) {
+  readonly #own?: OwnValues;
+
+  constructor(frame: Frame, keepsArithmetic: boolean, own?: OwnValues) {
+    this.#own = own;
     this.#frame = frame;
     this.#keepsArithmetic = keepsArithmetic;
   }
 
-  shader({ prologue, body, variables, scratches }: Program): string {
+  item({ prologue, body, variables, scratches }: Program): string {
     const statements = this.#statements([...prologue, ...body]);
     const main = [
-      'if (item >= count) { return; }',
-      'let x = item % nx; let y = (item / nx) % ny; let z = (item / nx) / ny; let zero = 0u;',
+      'let zero = 0u;',
       ...[...this.#constants].map(([value, name]) => `let ${name} = ${value};`),
       ...variables.map(({ id, type }) => `var v${id}: ${wgslType(type)};`),
       ...scratches.map(({ id, type, length }) => `var s${id}: array<${type}, ${length}>;`),
       ...[...this.#flagged].map((label) => `var left${label} = false;`),
       statements,
     ];
-    return this.#frame.shader({ main: main.join('\n') });
+    return main.join('\n');
   }
 
   #operand(operand: Operand): string {
@@ -89,6 +112,7 @@ class Writer {
       case 'store': {
         const { address } = statement;
         const [index, value] = [this.#index(address), this.#operand(statement.value)];
+        if (address.kind === 'own' && this.#own) return this.#own.store(address, value);
         return address.kind === 'scratch'
           ? `s${address.scratch.id}[${index}] = ${value};`
           : this.#frame.store(address.array.id, index, value);
@@ -125,7 +149,7 @@ class Writer {
   #index(address: Address): string {
     if (address.kind !== 'own') return `u32(${this.#operand(address.index)})`;
     const { array, offset, dx, shift } = address;
-    const step = dx ? ` + u32(clamp(${dx}, -i32(x), i32(nx - 1u - x)))` : '';
+    const step = dx ? ` + ${array.periodic?.includes('x') ? wrappedStep(dx) : stoppedStep(dx)}` : '';
     return `(item${step}${shift ? ` + u32(${this.#operand(shift)})` : ''}) * ${array.stride}u + ${offset}u`;
   }
 
@@ -134,6 +158,7 @@ class Writer {
     if (operation.op === 'uniform') return this.#frame.uniform(operation.index);
     if (operation.op === 'load') {
       const { address } = operation;
+      if (address.kind === 'own' && this.#own) return this.#own.load(address);
       return address.kind === 'scratch'
         ? `s${address.scratch.id}[${this.#index(address)}]`
         : this.#frame.load(address.array.id, this.#index(address));
