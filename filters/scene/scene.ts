@@ -1,4 +1,5 @@
 // What is drawn, independent of who draws it. Notebooks store these shapes: extend them, and never change them.
+import type { Board } from './board.ts';
 import type { Colormap } from './colormaps.ts';
 
 export type Triple = [number, number, number];
@@ -86,6 +87,7 @@ export interface Chart {
 export interface Layer {
   parts: Part[];
   chart?: Chart;
+  board?: Board;
   /** Its size, such as "20,456 triangles". */
   caption: string;
   /** What the reader must know, such as why nothing shows. */
