@@ -22,7 +22,22 @@ export const colormaps = {
   hsv: 'hsv',
 } as const;
 
-export type Colormap = keyof typeof colormaps;
+/** As in ParaView's JSON. `RGBPoints` has a value, red, green and blue for each of its ascending values. */
+export interface CustomColormap {
+  readonly Name?: string;
+  readonly ColorSpace?: string;
+  readonly RGBPoints: number[];
+}
+
+export type Colormap = keyof typeof colormaps | CustomColormap;
+
+export function isCustomColormap(given: unknown): given is CustomColormap {
+  const { RGBPoints: points } = Object(given) as Partial<CustomColormap>;
+  if (!Array.isArray(points) || points.length < 8 || points.length % 4 > 0) return false;
+  return points.every(
+    (value, at) => Number.isFinite(value) && (at % 4 > 0 ? value >= 0 && value <= 1 : !(value < points[at - 4])),
+  );
+}
 
 const DISTINCT = ['#5b9bd5', '#f0a050', '#6dbb75', '#e0707a', '#a58ad0', '#4fc1c0', '#d9c84e', '#b08968', '#ee9fd0'];
 

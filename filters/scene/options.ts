@@ -1,4 +1,4 @@
-import { colormaps, type Colormap } from './colormaps.ts';
+import { colormaps, isCustomColormap, type Colormap } from './colormaps.ts';
 import { cameraPresets, type Settings } from './scene.ts';
 
 const styles = ['surface', 'wireframe', 'points', 'outline', 'volume'] as const;
@@ -87,7 +87,10 @@ export const viewRules: Rules<ViewOptions> = {
   style: oneOf(styles),
   color,
   colorBy: field,
-  colormap: oneOf(Object.keys(colormaps)),
+  colormap: [
+    `one of ${Object.keys(colormaps).join(', ')}, or what readColormap gives`,
+    (value) => (isText(value) ? Object.hasOwn(colormaps, value) : isCustomColormap(value)),
+  ],
   range,
   log: flag,
   categorical: flag,

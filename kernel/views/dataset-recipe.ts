@@ -30,7 +30,7 @@ const MOST_AT_REST = 8_000_000;
 
 /** A layer that draws a dataset of any kind. */
 export class DatasetRecipe extends Recipe<ViewOptions> {
-  readonly #source: Dataset | Pipeline;
+  readonly source: Dataset | Pipeline;
   #surface: Pipeline | undefined;
 
   constructor(source: Dataset | Pipeline, options: object, pane: number) {
@@ -39,7 +39,7 @@ export class DatasetRecipe extends Recipe<ViewOptions> {
       throw new TypeError(`view takes a Dataset or a Pipeline.${advice}`);
     }
     super('view', source, viewRules, options, pane);
-    this.#source = source;
+    this.source = source;
     const { color, colorBy, colormap, range, log, categorical } = this.options;
     if (color !== undefined && (colorBy ?? colormap ?? range ?? log ?? categorical) !== undefined) {
       throw new TypeError("view takes either 'color', or 'colorBy' with the options of its colour map.");
@@ -88,13 +88,13 @@ export class DatasetRecipe extends Recipe<ViewOptions> {
 
   /** Lends what is drawn of the source: an image, polydata, or blocks of polydata. An outline takes any kind. */
   #borrow<T>(options: ViewOptions, run: RunOptions, use: (drawn: Data, whole: Data) => Promise<T>): Promise<T> {
-    return borrow(this.#source, { ...run, exterior: true }, (data) => {
+    return borrow(this.source, { ...run, exterior: true }, (data) => {
       if (options.style === 'outline' || drawsAsRaster(data, options)) return use(data, data);
       if (options.style === 'volume') {
         throw new TypeError("The style 'volume' needs a 3D image with a field, and takes a colour map, not 'color'.");
       }
       if (leavesOf(data).every((leaf) => leaf.grid.kind === 'polydata')) return use(data, data);
-      return borrow((this.#surface ??= this.#source.surface()), run, (surface) => use(surface, data));
+      return borrow((this.#surface ??= this.source.surface()), run, (surface) => use(surface, data));
     });
   }
 }

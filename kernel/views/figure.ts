@@ -2,9 +2,10 @@ import { Control } from '../../filters/graph/control.ts';
 import { mapLeaves } from '../../filters/graph/node.ts';
 import { isSource } from '../../filters/graph/parameters.ts';
 import { controlsOf, type RunOptions } from '../../filters/internal.ts';
+import type { BoardAction } from '../../filters/scene/board.ts';
 import { checkOptions, settingRules, type Rules } from '../../filters/scene/options.ts';
 import type { Layer, Scene, Settings } from '../../filters/scene/scene.ts';
-import type { Projection } from '../wire/view.ts';
+import type { Adjustments, Projection } from '../wire/view.ts';
 import type { Picked } from './pick.ts';
 
 /** Any option, or any number within one, may be a control. */
@@ -59,30 +60,39 @@ export abstract class Recipe<Options extends object = object> {
   abstract build(run: BuildOptions): Promise<Built>;
   /** For a layer that goes stale by itself. Returns a function that ends the calls. */
   follow?(changed: () => void): () => void;
+  act?(action: BoardAction): Promise<void>;
   pick?(x: number, y: number, projection: Projection): Promise<Picked | undefined>;
 }
 
 export const RECIPES = Symbol('recipes');
 export const LISTENERS = Symbol('listeners');
+export const ADJUSTMENTS = Symbol('adjustments');
 
 /** A view or a plot. */
 export class Figure {
   readonly [RECIPES]: Recipe[];
   /** Called when a layer is added. */
   readonly [LISTENERS] = new Set<() => void>();
+  /** The camera and the like, as a page last had them. */
+  [ADJUSTMENTS]: Adjustments = {};
 
   constructor(...recipes: Recipe[]) {
     this[RECIPES] = recipes;
   }
 
-  /** Writes one HTML file that shows this without Jupyter or a network, with the values that the controls have now. */
+  /**
+   * Writes this with the values that the controls have now. An `.html` file shows it without Jupyter or a network. A
+   * `.py` file rebuilds it in ParaView, from data in a folder beside it.
+   */
   async save(path: string): Promise<void> {
-    if (!/\.html?$/i.test(path)) {
-      throw new TypeError(`A view is saved as .html, not as '${path}'. For a picture, use its PNG button.`);
+    if (!/\.(html?|py)$/i.test(path)) {
+      throw new TypeError(`A view is saved as .html or .py, not as '${path}'. For a picture, use its PNG button.`);
     }
     const layers = [];
     for (const recipe of this[RECIPES]) layers.push({ ...(await recipe.build({})), pane: recipe.pane });
-    await (await import('./page.ts')).savePage(path, sceneOf(this[RECIPES], layers));
+    const scene = sceneOf(this[RECIPES], layers);
+    if (!/\.py$/i.test(path)) return (await import('./page.ts')).savePage(path, scene);
+    return (await import('./paraview.ts')).saveForParaView(path, this[RECIPES], scene, this[ADJUSTMENTS]);
   }
 }
 

@@ -2,7 +2,7 @@ import type { Control } from '../../filters/graph/control.ts';
 import type { Layer, Scene } from '../../filters/scene/scene.ts';
 import { notebook } from '../display/notebook.ts';
 import { SAVED_VIEW_BUDGET, VIEW_FORMAT, type PageMessage, type ViewOutput } from '../wire/view.ts';
-import { LISTENERS, RECIPES, sceneOf, type Built, type Figure, type Recipe } from './figure.ts';
+import { ADJUSTMENTS, LISTENERS, RECIPES, sceneOf, type Built, type Figure, type Recipe } from './figure.ts';
 import { Input } from './inputs.ts';
 import type { Picked } from './pick.ts';
 import { giveBack } from '../wire/spares.ts';
@@ -25,8 +25,8 @@ export class LiveView {
   readonly figure: Figure;
   readonly watchers = new Map<string, Watcher>();
   readonly #slots: Slot[] = [];
-  /** Each with its default label. */
-  readonly #inputs = new Map<Input, string>();
+  /** Each with its default label, if it is shown. */
+  readonly #inputs = new Map<Input, string | undefined>();
   readonly #endings: (() => void)[] = [];
   #changed = true;
   #revision = 0;
@@ -85,6 +85,8 @@ export class LiveView {
 
   async receive(comm: string, message: PageMessage): Promise<void> {
     const watcher = this.watchers.get(comm)!;
+    if (message.type === 'adjusted') return void (this.figure[ADJUSTMENTS] = message.adjustments);
+    if (message.type === 'act') return this.#slots[0]?.recipe.act?.(message.action);
     if (message.type === 'pick') return watcher.send({ type: 'picked', ...(await this.#pick(message)) });
     try {
       if (message.type === 'drawn') watcher.ready = true;
@@ -106,19 +108,21 @@ export class LiveView {
   }
 
   get #controls() {
-    return [...this.#inputs].map(([input, label]) => input.state(label));
+    return [...this.#inputs].flatMap(([input, label]) => (label === undefined ? [] : input.state(label)));
   }
 
   #follow(control: Control, label: string): Input {
     const input = Input.of(control);
     if (this.#inputs.has(input)) return input;
-    this.#inputs.set(input, label);
+    // A simulation never rests, so what it has outrun is finished and shown all the same.
+    const isClock = control.widget.kind === 'clock';
+    this.#inputs.set(input, isClock ? undefined : label);
     const users = () => this.#slots.filter((slot) => slot.inputs.includes(input));
     const rested = () => {
       const provisional = users().filter((slot) => this.#work ?? slot.layer?.provisional);
       if (provisional.length > 0) this.#invalidate(provisional, false);
     };
-    this.#endings.push(input.subscribe(() => this.#invalidate(users()), rested));
+    this.#endings.push(input.subscribe(() => this.#invalidate(users(), !isClock), rested));
     return input;
   }
 

@@ -1,4 +1,5 @@
 // The messages between a view in the kernel and its picture in the page.
+import type { BoardAction } from '../../filters/scene/board.ts';
 import type { Curve, Triple } from '../../filters/scene/scene.ts';
 
 export const VIEW_MIME_TYPE = 'application/vnd.isoflux.view+json';
@@ -60,6 +61,8 @@ export type Projection = { centre: Triple; matrix: number[] };
 
 export type PageMessage =
   | { type: 'drawn' }
+  | { type: 'act'; action: BoardAction }
+  | { type: 'adjusted'; adjustments: Adjustments }
   /** `moving` is true during a drag or while a player plays. */
   | { type: 'set'; id: number; value: ControlState['value']; moving: boolean }
   | { type: 'pick'; pane: number; x: number; y: number; projection: Projection };

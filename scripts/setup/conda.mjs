@@ -6,7 +6,7 @@ import { SetupError, runStep } from './process.mjs';
 const records = path.join(prefix, 'conda-meta');
 
 /** Once initialised, these programs are shell functions, and only the variables tell where they are. */
-function findConda() {
+export function findConda() {
   const named = [process.env.MAMBA_EXE, process.env.CONDA_EXE].filter(Boolean);
   return findProgram(['micromamba', 'mamba', 'conda']) ?? named.find(isProgram);
 }

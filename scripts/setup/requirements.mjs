@@ -29,8 +29,10 @@ export const forTests = [
   { conda: 'pyarrow', pip: 'pyarrow' },
   // These write the files that the readers are tested on.
   ...['h5py', 'netcdf4', 'tifffile', 'imagecodecs', 'pydicom', 'zarr', 'nibabel'].map((pip) => ({ conda: pip, pip })),
+  // The Python client takes their arrays.
+  ...['pyvista', 'xarray'].map((pip) => ({ conda: pip, pip })),
   { conda: 'papermill', pip: 'papermill' },
   { conda: 'jupyter_kernel_test', pip: 'jupyter_kernel_test' },
 ];
 
-export const forBenchmarks = [...forProduct, ...references, { conda: 'viskores' }];
+export const forBenchmarks = [...forProduct, ...references, { conda: 'viskores' }, { conda: 'numba', pip: 'numba' }];

@@ -135,7 +135,9 @@ describe('mutated files', () => {
     ];
     takePeak();
     for (const name of readdirSync(folder)) {
-      const [bytes, file] = [readFileSync(path.join(folder, name)), path.join(scratch, name)];
+      const file = path.join(scratch, name);
+      const unpadded = readFileSync(path.join(folder, name), 'latin1').replace(/ +(?=<AppendedData)/, '');
+      const bytes = Buffer.from(unpadded, 'latin1');
       for (let trial = 0; trial < Number(process.env.ISOFLUX_MUTATIONS ?? 25); trial++) {
         writeFileSync(file, random.pick(mutations)(bytes, Math.floor(random() ** 2 * bytes.length)));
         const error = await attempt(file);

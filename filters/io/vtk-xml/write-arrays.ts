@@ -92,6 +92,12 @@ async function encode(values: TypedArray, { compress, signal }: SaveOptions): Pr
   return [header(blocks.length, BLOCK, bytes.length % BLOCK), ...blocks.map(({ length }) => header(length)), ...blocks];
 }
 
+/**
+ * Older VTK, as in ParaView 5.11, fails on appended data when it is linked to expat 2.6 or later, which puts off
+ * parsing the tag. It does not when the tag starts here within one of VTK's reads of 4096 bytes.
+ */
+const APPENDED_AT = 4078;
+
 /** A whole file. The first of `content` names its type. */
 export async function* documentChunks(
   content: readonly Tag[],
@@ -129,7 +135,8 @@ export async function* documentChunks(
   markup += `<VTKFile type="${content[0].name}" version="${version}" byte_order="LittleEndian" header_type="UInt64"${compressor}>\n`;
   for (const element of content) yield* write(element, '  ');
   if (appended.length === 0) return yield `${markup}</VTKFile>\n`;
-  yield `${markup}  <AppendedData encoding="raw">\n   _`;
+  const padding = ' '.repeat((APPENDED_AT - encodeText(markup).length) & 4095);
+  yield `${markup}${padding}<AppendedData encoding="raw">\n   _`;
   yield* appended.flat();
   yield '\n  </AppendedData>\n</VTKFile>\n';
 }
