@@ -104,7 +104,8 @@ async function timeLabels(bench: Bench, size: number): Promise<void> {
     );
   await bench.row({
     name,
-    ours: () => data.contourLabels({ normals: false }),
+    // The peers make neither caps nor normals.
+    ours: () => data.contourLabels({ cap: false, normals: false }),
     peers: {
       'Flying Edges': peer('vtkDiscreteFlyingEdges3D(compute_normals=False)', 'GetPointData().GetScalars()'),
       'Surface Nets': peer('vtkSurfaceNets3D(smoothing=False)', "GetCellData().GetArray('BoundaryLabels')"),

@@ -103,12 +103,22 @@ export function depthOfPoint({ knife, offsets }: Inside<Probe>, point: number): 
   return depthAt(knife, position, absolute(position));
 }
 
-/** 1 where a box is wholly inside, -1 where it is wholly outside, and otherwise 0. Depth changes no faster than position. */
-export function sideOfBox({ knife }: Inside<Probe>, boxes: Readonly<Values>, box: number): number {
-  const [middle, half] = [loadVec3(boxes, 2 * box), loadVec3(boxes, 2 * box + 1)];
+/** The least and the greatest depth within a box, or bounds on them. */
+function depthsWithin(knife: Local, middle: Vec3, half: Vec3): readonly [number, number] {
+  if (knife.kind === 'round' && !knife.axis) {
+    const arm = absolute(subtract(middle, knife.center));
+    return [knife.radius - magnitude(add(arm, half)), knife.radius - magnitude(maximum(subtract(arm, half), 0))];
+  }
+  // Depth changes no faster than position does.
   const reach = knife.kind === 'plane' ? dot(half, absolute(knife.normal)) : magnitude(half);
   const depth = depthAt(knife, middle, vec3(0));
-  const margin =
-    8 * ROUNDING * (magnitude(add(absolute(middle), half)) + (knife.kind === 'round' ? Math.abs(knife.radius) : 0));
-  return i32(depth > reach + margin) - i32(depth < -reach - margin);
+  return [depth - reach, depth + reach];
+}
+
+/** 1 where a box is wholly inside, -1 where it is wholly outside, and otherwise 0. */
+export function sideOfBox({ knife }: Inside<Probe>, boxes: Readonly<Values>, box: number): number {
+  const [middle, half] = [loadVec3(boxes, 2 * box), loadVec3(boxes, 2 * box + 1)];
+  const [least, most] = depthsWithin(knife, middle, half);
+  const size = dot(add(absolute(middle), half), vec3(1)) + (knife.kind === 'round' ? Math.abs(knife.radius) : 0);
+  return i32(least > 8 * ROUNDING * size) - i32(most < -8 * ROUNDING * size);
 }

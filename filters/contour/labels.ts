@@ -8,14 +8,15 @@ import { cellAt, type CellRun } from '../data/topology.ts';
 import type { Column } from '../device/column.ts';
 import type { Compute } from '../device/compute.ts';
 import { setBitsOf } from '../device/primitives/compact.ts';
+import { scanTotal } from '../device/primitives/scan.ts';
 import { lastAtMost } from '../device/primitives/search.ts';
-import { bitAt, type Ids, indicesWhere, inside, startsFor } from '../extract/lists.ts';
+import { bitAt, type Ids, indicesWhere, inside } from '../extract/lists.ts';
 import { withoutSeams } from '../extract/weld.ts';
 import { parameter } from '../graph/parameters.ts';
 import { blockFilter } from '../graph/plugin.ts';
 import type { SimpleGrid } from '../subdivide/irregular.ts';
-import { type Inside, trustedWorklet, uniform } from '../worklet/define.ts';
-import { i32, trailingZeros } from '../worklet/intrinsics.ts';
+import { trustedWorklet, uniform } from '../worklet/define.ts';
+import { i32, prefetch, trailingZeros } from '../worklet/intrinsics.ts';
 import { type Cut, needsOf, surfaceOf } from './cut.ts';
 import { caseOf, type Handedness, handednessOf, isLeftHanded, rowFor } from './marching-cubes/cases.ts';
 import { markPoints, ranksOf, runOf, typesOf } from './marching-cubes/classify.ts';
@@ -33,42 +34,50 @@ interface LabelMap {
   readonly isWanted: boolean;
 }
 
-/** Visits the case of each wanted label at a cell's corners. */
-function forEachCase(
-  { values, listed, isWanted }: Inside<LabelMap>,
-  run: Inside<CellRun>,
-  id: number,
-  visit: (corners: number) => void,
-) {
-  const cell = cellAt(run, id);
-  for (let left = ~(-1 << cell.size); left !== 0;) {
-    const label = values[cell.point(trailingZeros(left))];
-    const corners = caseOf(cell, (point) => i32(values[point] === label));
-    left &= ~corners & (left - 1);
-    const at = lastAtMost(listed, label, 0, listed.length);
-    if ((at >= 0 && listed[at] === label) === isWanted) visit(corners);
-  }
-}
+/** For each cell, the case of each wanted label at its corners, as up to eight bytes in two words. */
+const findCases = trustedWorklet(
+  { map: uniform<LabelMap>(), run: uniform<CellRun>(), cells: 'gather', cases: 'scatter', counts: 'scatter' },
+  ({ map: { values, listed, isWanted }, run, cells, cases, counts }, item) => {
+    const cell = cellAt(run, cells[item]);
+    for (let corner = 2; corner < 8; corner += 2) prefetch(values, cell.point(Math.min(corner, cell.size - 1)));
+    let [low, high, count] = [0, 0, 0];
+    for (let left = ~(-1 << cell.size); left !== 0;) {
+      const label = values[cell.point(trailingZeros(left))];
+      const corners = caseOf(cell, (point) => i32(values[point] === label));
+      left &= ~corners & (left - 1);
+      const at = lastAtMost(listed, label, 0, listed.length);
+      if ((at >= 0 && listed[at] === label) !== isWanted) continue;
+      [low, high, count] = [(low << 8) | corners, (high << 8) | (low >>> 24), count + 1];
+    }
+    cases[2 * item] = low;
+    cases[2 * item + 1] = high;
+    counts[item] = count;
+  },
+);
 
 const listCases = trustedWorklet(
   {
-    map: uniform<LabelMap>(),
     run: uniform<CellRun>(),
     handedness: uniform<Handedness | undefined>(),
     table: 'gather',
     cells: 'element',
-    starts: 'element',
+    cases: 'gather',
+    starts: 'gather',
     ids: 'scatter',
     rows: 'scatter',
   },
-  ({ map, run, handedness, table, cells, starts, ids, rows }, item) => {
+  ({ run, handedness, table, cells, cases, starts, ids, rows }, item) => {
     const id = cells[item];
     const mirrored = handedness ? isLeftHanded(handedness, run, id) : false;
-    let next = starts[item];
-    forEachCase(map, run, id, (corners) => {
-      ids[next] = id;
-      rows[next++] = rowFor(table, cellAt(run, id).type, corners, mirrored);
-    });
+    for (let at = 0; at < starts[item + 1] - starts[item]; at++) {
+      ids[starts[item] + at] = id;
+      rows[starts[item] + at] = rowFor(
+        table,
+        cellAt(run, id).type,
+        (cases[2 * item + (at >> 2)] >> (8 * at)) & 255,
+        mirrored,
+      );
+    }
   },
 );
 
@@ -76,14 +85,12 @@ type Source = Pick<Group, 'run' | 'table' | 'owners'> & { readonly handedness?: 
 
 async function groupOf(compute: Compute, map: LabelMap, { handedness, ...source }: Source, cells: Ids): Promise<Group> {
   const { run, table } = source;
-  const { starts, total } = await startsFor(compute, cells.length, (item) => {
-    let count = 0;
-    forEachCase(inside(map), inside(run), inside(cells)[item], () => count++);
-    return count;
-  });
+  const [cases, starts] = [compute.allocate('int32', 2 * cells.length), compute.allocate('int32', cells.length + 1)];
+  await compute.map(findCases, cells.length, { map, run, cells, cases, counts: starts });
+  const total = await scanTotal(compute, starts);
   const [ids, rows] = [compute.allocate('int32', total), compute.allocate('int32', total)];
-  await compute.map(listCases, cells.length, { map, run, handedness, table, cells, starts, ids, rows });
-  compute.drop(cells, starts);
+  await compute.map(listCases, cells.length, { run, handedness, table, cells, cases, starts, ids, rows });
+  compute.drop(cells, cases, starts);
   return { ...source, ids, rows };
 }
 

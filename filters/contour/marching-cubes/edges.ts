@@ -54,10 +54,28 @@ function endsOf(strides: Strides, key: number): readonly [from: number, to: numb
   return [(key >> 3) + (key & 1) * gap, (key >> 3) + (1 - (key & 1)) * gap];
 }
 
+/** The key of each edge of a lattice's first cell. Those of other cells follow from it. */
+function firstKeysOf(compute: Compute, { run }: CutCells, strides: Strides): Ids | undefined {
+  if (run.kind !== 'lattice') return undefined;
+  const { point } = cellAt(run, 0);
+  const ids = Array.from({ length: 8 }, (_, corner) => point(corner));
+  const keys = compute.allocate('int32', 128);
+  const values = keys.write();
+  for (const [a, from] of ids.entries())
+    for (const [b, to] of ids.entries()) values[a | (b << 4)] = keyOf(strides, from, to);
+  return keys;
+}
+
 /** Lists each edge's two ends, or in a lattice its key, whose bit it also sets. */
 const listEdges = trustedWorklet(
-  { cells: uniform<CountedCells>(), strides: uniform<Strides | undefined>(), uses: 'scatter', words: 'scatter' },
-  ({ cells, strides, uses, words }, item) => {
+  {
+    cells: uniform<CountedCells>(),
+    strides: uniform<Strides | undefined>(),
+    firstKeys: 'gather',
+    uses: 'scatter',
+    words: 'scatter',
+  },
+  ({ cells, strides, firstKeys, uses, words }, item) => {
     prefetchCell(cells.run, cells.ids[item]);
     const { point } = cellAt(cells.run, cells.ids[item]);
     const [row, first] = [cells.rows[item], offsetIn(cells.counts, constant(ROW.edges), item)];
@@ -66,7 +84,7 @@ const listEdges = trustedWorklet(
       const edge = cells.table[row + constant(ROW.first) + at];
       const [from, to] = [point(edge & 15), point(edge >> 4)];
       if (strides) {
-        const key = (uses[first + at] = keyOf(strides, from, to));
+        const key = (uses[first + at] = firstKeys ? 8 * point(0) + firstKeys[edge] : keyOf(strides, from, to));
         if (bitAt(words, key) === 0) atomicOr(words, key >> 5, 1 << key);
       } else {
         uses[2 * (first + at)] = from;
@@ -138,8 +156,16 @@ export async function shareVertices(
   const width = strides ? 1 : 2;
   const uses = compute.allocate('int32', width * count);
   const words = strides && compute.zeros('int32', wordsFor(8 * pointCount));
-  for (const [at, cells] of groups.entries())
-    await compute.map(listEdges, cells.rows.length, { cells, strides, uses: uses.slice(width * spans[at][0]), words });
+  for (const [at, cells] of groups.entries()) {
+    const firstKeys = strides && firstKeysOf(compute, cells, strides);
+    await compute.map(listEdges, cells.rows.length, {
+      cells,
+      strides,
+      firstKeys,
+      uses: uses.slice(width * spans[at][0]),
+      words,
+    });
+  }
   const { ids, firsts } = await (words ? distinctKeys(compute, uses, words) : distinctPairs(compute, uses, pointCount));
 
   const { values, probe } = field ?? {};
