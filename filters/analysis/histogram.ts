@@ -6,7 +6,7 @@ import type { Interval } from '../device/primitives/reduce.ts';
 import { analysis } from '../graph/analysis.ts';
 import { finiteNumbers, parameter, parameterKind } from '../graph/parameters.ts';
 import { trustedWorklet, uniform } from '../worklet/define.ts';
-import { atomicAdd, castLike, clamp, i32, real } from '../worklet/intrinsics.ts';
+import { atomicAdd, castLike, clamp, f32, floatBits, real } from '../worklet/intrinsics.ts';
 import { rangeOfSamples, samplesOf, scalarParameter, scalarWork } from './samples.ts';
 import { sumOfRows } from './totals.ts';
 
@@ -40,8 +40,12 @@ const tally = trustedWorklet(
     for (let at = first; at < end; at += isShared ? how.items : 1) {
       const value = castLike(values[at], real(0));
       if (!(value >= how.low && value <= how.top) || (isShared && isNaN(value))) continue;
-      // Arithmetic only guesses. The edges decide.
-      let bin = clamp(i32((value - how.low) * how.perUnit), 0, bins - 1);
+      // Arithmetic only guesses, and the edges decide. The sum's low bits are its whole part, which beats converting.
+      let bin = clamp(
+        floatBits(f32((value - how.low) * how.perUnit) - 0.499 + 1.5 * 2 ** 23) - 0x4b400000,
+        0,
+        bins - 1,
+      );
       while (value < edges[bin]) bin--;
       while (value >= edges[bin + 1]) bin++;
       if (isShared) atomicAdd(counts, row + bin, 1);
@@ -80,7 +84,7 @@ const intervalParameter = parameterKind<ArrayLike<number>, Interval>('interval',
   return ends && ends[0] < ends[1] ? (ends as Interval) : undefined;
 });
 
-const MOST_BINS = 2 ** 24;
+const MOST_BINS = 2 ** 22;
 
 /**
  * How many values fall in each of some equal bins, as in NumPy. NaN is left out.

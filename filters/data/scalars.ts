@@ -17,13 +17,16 @@ const takeComponent = trustedWorklet(
 const takeMagnitude = trustedWorklet(
   { tuples: 'gather', result: 'element', components: 'constant' },
   ({ tuples, result, components }, i) => {
-    // Scaled, so that the squares neither overflow nor vanish.
-    let largest = real(0);
-    for (let k = 0; k < components; k++) largest = Math.max(largest, Math.abs(real(tuples[components * i + k])));
-    const scale = largest > 1e15 ? 2 ** -70 : largest < 1e-15 ? 2 ** 80 : 1;
-    let squares = real(0);
-    for (let k = 0; k < components; k++) squares += (scale * real(tuples[components * i + k])) ** 2;
-    result[i] = Math.sqrt(squares) / scale;
+    const squaresAt = (scale: number) => {
+      let squares = real(0);
+      for (let k = 0; k < components; k++) squares += (scale * real(tuples[components * i + k])) ** 2;
+      return squares;
+    };
+    const plain = squaresAt(1);
+    // Scaled where the squares would overflow or vanish.
+    const isSafe = isFinite(plain) && plain > 1e-30;
+    const scale = plain < 1 ? 2 ** 80 : 2 ** -70;
+    result[i] = isSafe ? Math.sqrt(plain) : Math.sqrt(squaresAt(scale)) / scale;
   },
 );
 

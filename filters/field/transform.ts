@@ -2,6 +2,7 @@
 import { type Affine, cellVolumeOf, indexGradientsOf, positionAt } from '../data/affine.ts';
 import { intervalsOf } from '../data/bounds.ts';
 import { CellType } from '../data/cell-types.ts';
+import { coordinatesOf, type LatticeCoordinates, pointAtIndex } from '../data/coordinates.ts';
 import { columnsIn, type Data, type Field } from '../data/data.ts';
 import { chooseField } from '../data/fields.ts';
 import {
@@ -20,7 +21,7 @@ import { listAt } from '../data/topology.ts';
 import type { Column } from '../device/column.ts';
 import type { Compute } from '../device/compute.ts';
 import { inside, storeLists } from '../extract/lists.ts';
-import { pointsAt } from '../extract/subset.ts';
+
 import { finiteNumbers, parameter, parameterKind } from '../graph/parameters.ts';
 import { blockFilter, type ValuesOf } from '../graph/plugin.ts';
 import { listOf } from '../locate/elements.ts';
@@ -33,11 +34,16 @@ import { namesParameter } from './choices.ts';
 import { fromRows, inTurn, rotation, scaling, translation, turned } from './matrices.ts';
 import { withPoints } from './warp.ts';
 
+const applied = ({ steps: [a, b, c], corner }: Affine, [x, y, z]: number[]): number[] =>
+  listOf(3, (row) => x * a[row] + y * b[row] + z * c[row] + corner[row]);
+
 const applyToEach = trustedWorklet(
   { from: 'element', to: 'element', map: uniform<Affine>(), toUnitLength: 'boolean' },
   ({ from, to, map, toUnitLength }, i) => {
-    const along = (axis: number, row: number) => real(from[3 * i + axis]) * map.steps[axis][row];
-    const [x, y, z] = listOf(3, (row) => along(0, row) + along(1, row) + along(2, row) + map.corner[row]);
+    const [x, y, z] = applied(
+      map,
+      listOf(3, (axis) => real(from[3 * i + axis])),
+    );
     storeTuple(to, i, toUnitLength ? directionOr(vec3(x, y, z), () => vec3(x, y, z)) : [x, y, z]);
   },
 );
@@ -53,8 +59,15 @@ async function mapped<T extends 'float32' | 'float64'>(
   return to;
 }
 
-async function movedPoints(compute: Compute, grid: SingleGrid, map: Affine): Promise<Points> {
-  const { count, origin: old, offsets, exact } = await pointsAt(compute, grid);
+const moveLattice = trustedWorklet(
+  { grid: uniform<LatticeCoordinates>(), to: 'element', map: uniform<Affine>() },
+  ({ grid, to, map }, i, at) => {
+    const { x, y, z } = pointAtIndex(grid, at);
+    storeTuple(to, i, applied(map, [x, y, z]));
+  },
+);
+
+async function movedPoints(compute: Compute, grid: Exclude<SingleGrid, ImageGrid>, map: Affine): Promise<Points> {
   const intervals = intervalsOf(grid);
   const corners = [0, 1, 2, 3, 4, 5, 6, 7].map((bits) =>
     positionAt(
@@ -66,11 +79,18 @@ async function movedPoints(compute: Compute, grid: SingleGrid, map: Affine): Pro
     triple((row) => pick(...corners.map((corner) => corner[row]))),
   );
   const origin = localOrigin(low, high);
-  const local = inTurn([translation(old), map, translation(triple((row) => -origin[row]))]);
+  const from = (old: Triple) => inTurn([translation(old), map, translation(triple((row) => -origin[row]))]);
+  const count = pointCountOf(grid);
+  if (grid.kind === 'rectilinear') {
+    const [coordinates, to] = [coordinatesOf(compute, grid), compute.allocate('float32', 3 * count)];
+    await compute.map(moveLattice, grid.dimensions, { grid: coordinates, to, map: from(coordinates.origin) });
+    return { count, origin, offsets: to };
+  }
+  const { offsets, exact } = grid.points;
   return {
     count,
     origin,
-    offsets: await mapped<'float32'>(compute, offsets, local),
+    offsets: await mapped<'float32'>(compute, offsets, from(grid.points.origin)),
     exact: exact && (await mapped<'float64'>(compute, exact, map)),
   };
 }

@@ -122,6 +122,9 @@ onEachDevice((device) => {
     expect([...(await result.values('v_magnitude'))]).toEqual([13, 1]);
     expect([...(await result.values('vectors'))]).toEqual([12, 3, 0, 0, -1, 0]);
     expect(result.fields.at(-1)).toMatchObject({ units: 'm/s', role: 'vectors' });
+    const extreme = row({ v: { values: Float32Array.of(3e30, 4e30, 0, 3e-30, 0, 4e-30), components: 3 } }, 2);
+    const [huge, tiny] = await (await extreme.magnitude()).values('v_magnitude');
+    expect(worst([huge / 1e30, tiny * 1e30], [5, 5])).toBeLessThan(1e-5);
   });
 
   test('cast truncates and saturates', async () => {
