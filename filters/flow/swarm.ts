@@ -9,16 +9,17 @@ import { metricOf } from '../data/metric.ts';
 import { type Progress, withDevice } from '../device/choose.ts';
 import type { Compute } from '../device/compute.ts';
 import { trustedWorklet, uniform } from '../worklet/define.ts';
+import { constant } from '../worklet/intrinsics.ts';
 import type { Vec3 } from '../worklet/lanes.ts';
 import { storeVec3 } from '../worklet/vectors.ts';
 import { seedsFor, type SeedsValue } from './clouds.ts';
 import { steadyJourney, workloadOf } from './integrator/journey.ts';
-import { particleAt, Reason } from './integrator/particles.ts';
+import { particleAt, Reason, Word } from './integrator/particles.ts';
 import { release, seedAt, type Seeds } from './integrator/release.ts';
 import { strideFor, travel } from './integrator/travel.ts';
 import type { Options } from './options.ts';
 import { jumpIn } from './polylines.ts';
-import { cursorIn, type Flow } from './sampler/flow.ts';
+import { cursorIn, type Flow, placesOf } from './sampler/flow.ts';
 import { magnitude, subtract, vector } from './sampler/precision.ts';
 
 const OWNER = 'particles';
@@ -37,16 +38,21 @@ const readState = trustedWorklet(
     stride: 'constant',
     rows: 'element',
     shift: uniform<Vec3>(),
+    hasMoved: 'boolean',
     positions: 'element',
     speeds: 'element',
   },
-  ({ flow, words, stride, rows, shift, positions, speeds }, i) => {
+  ({ flow, words, stride, rows, shift, hasMoved, positions, speeds }, i) => {
     const particle = particleAt(flow, words, stride, rows ? rows[i] : i);
     const cursor = cursorIn(flow);
     cursor.restore(particle.place);
     storeVec3(positions, i, subtract(cursor.position(true), shift));
     const isAlive = particle.reason() === Reason.outOfTime || particle.reason() === Reason.outOfSteps;
-    speeds[i] = isAlive ? magnitude(cursor.velocity(0, vector(flow.wide, 0, 0, 0))) : NaN;
+    // The mean speed spares a second visit to the field.
+    const speed = hasMoved
+      ? particle.rest.real(constant(Word.length)) / particle.time()
+      : magnitude(cursor.velocity(0, vector(flow.wide, 0, 0, 0)));
+    speeds[i] = isAlive ? speed : NaN;
   },
 );
 
@@ -99,7 +105,9 @@ export class Swarm {
     const options = {
       ...given,
       method: 'rk4' as const,
-      cellsPerStep: 1,
+      cellsPerStep: 2,
+      // No particle goes so far, but it makes each measure its path.
+      length: 1e38,
       time: time || undefined,
       steps: time && MOST_STEPS,
     };
@@ -117,7 +125,16 @@ export class Swarm {
     await travel(compute, journey, particles);
     const state = { positions: compute.allocate('float32', 3 * count), speeds: compute.allocate('float32', count) };
     const { words, stride, rows } = particles;
-    await compute.map(readState, count, { flow, words, stride, rows, ...state, shift });
+    const hasMoved = options.time !== undefined;
+    await compute.map(readState, count, {
+      flow: hasMoved ? placesOf(flow) : flow,
+      words,
+      stride,
+      rows,
+      ...state,
+      shift,
+      hasMoved,
+    });
     const [positions, speeds] = [await state.positions.read(), await state.speeds.read()];
     this.positions.set(positions);
     this.speeds.set(speeds);

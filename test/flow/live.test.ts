@@ -76,7 +76,7 @@ test('particles move by dt in each frame, with trails, and pause and reseed', as
     [0, 3],
     [0, 1, 1, 2, 3, 4, 4, 5],
   ]);
-  expect(pointShades[3] * legend.range[1]).toBeCloseTo(Math.hypot(0.5, 0.1), 4);
+  expect(pointShades[3] * legend.range[1]).toBeCloseTo(Math.hypot(0.5, 0.1), 3);
 
   page.set('play', false);
   const paused = await page.frame();

@@ -134,7 +134,12 @@ function move(args: Parameters<Body<typeof SIGNATURE>>[0], particle: ParticleRow
     const longest = dt === undefined ? stepping.cellsPerStep / Math.max(cursor.pace(velocity), 1e-30) : real(dt);
     const wanted = isAdaptive && proposed > 0 ? Math.min(proposed, longest) : longest;
     const isLast = stepping.time !== undefined && stepping.time - time <= wanted * (1 + SLIVER);
-    if (looksAhead) cursor.lookAhead?.(velocity, sign * wanted * real(lastStep - steps));
+    const ahead = wanted * real(lastStep - steps);
+    if (looksAhead)
+      cursor.lookAhead?.(
+        velocity,
+        sign * (stepping.time === undefined ? ahead : Math.min(ahead, stepping.time - time)),
+      );
     step = attempt(cursor, stepping, velocity, time, isLast ? stepping.time! - time : wanted);
 
     if (isAdaptive) {
