@@ -1,4 +1,3 @@
-import { whyEmpty } from '../contour/contour.ts';
 import { needsOf } from '../contour/cut.ts';
 import { depthsIn } from '../contour/depth.ts';
 import {
@@ -20,8 +19,9 @@ import { ROW } from '../contour/marching-cubes/recipes.ts';
 import { onSimpleCells } from '../contour/methods.ts';
 import { mapLeavesOf } from '../data/blocks.ts';
 import { type Data, leavesOf } from '../data/data.ts';
-import { chooseField, labelOf } from '../data/fields.ts';
-import { cellCountOf, pointCountOf, polyCellKinds, type SingleGrid, type UnstructuredGrid } from '../data/grids.ts';
+import { type ChosenField, chooseField, labelOf } from '../data/fields.ts';
+import { cellCountOf, polyCellKinds, type SingleGrid, type UnstructuredGrid } from '../data/grids.ts';
+import { rangeOf } from '../data/scalars.ts';
 import type { Compute } from '../device/compute.ts';
 import { setBitsOf } from '../device/primitives/compact.ts';
 import { geometryWorkload, surfaceOf } from '../extract/extract.ts';
@@ -99,6 +99,13 @@ function wayOf({ by, value, field, normal, ...rest }: ValuesOf<typeof parameters
   return (value ?? by) as number;
 }
 
+async function whyEmpty(compute: Compute, fields: readonly ChosenField[]): Promise<string> {
+  const ends: number[] = [];
+  for (const chosen of fields) ends.push(...(await rangeOf(compute, chosen)).filter((end) => !Number.isNaN(end)));
+  const range = [Math.min(...ends), Math.max(...ends)].map((end) => +end.toPrecision(7)).join(' to ');
+  return `Empty: no valid cell is on that side.${ends.length > 0 ? ` The range is ${range}.` : ''}`;
+}
+
 const NEEDS = { owner: 'clip', shape: 'scalar', association: 'point' } as const;
 
 /**
@@ -140,8 +147,7 @@ export const clip = datasetFilter({
       }));
       const leaves = leavesOf(data).map((leaf) => chooseField(leaf, field, NEEDS));
       const notes = [`Clip that keeps ${leaves[0] ? labelOf(leaves[0]) : 'the field'} ${keep} ${way}.`];
-      if (pointCountOf(result.grid) === 0)
-        notes.push(leaves.length === 1 ? await whyEmpty(compute, leaves[0], [way]) : 'Empty: no cell is on that side.');
+      if (cellCountOf(result.grid) === 0) notes.push(await whyEmpty(compute, leaves));
       return { ...result, notes };
     }
 

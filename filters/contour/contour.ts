@@ -86,7 +86,7 @@ function levelField(compute: Compute, field: Field, levels: readonly number[], c
   return { ...field, column };
 }
 
-export async function whyEmpty(compute: Compute, chosen: ChosenField, levels: readonly number[]): Promise<string> {
+async function whyEmpty(compute: Compute, chosen: ChosenField, levels: readonly number[]): Promise<string> {
   if (chosen.field.column.length === 0) return 'Empty: the input has no points.';
   const [low, high] = await rangeOf(compute, chosen);
   if (Number.isNaN(low)) return 'Empty: the field holds only NaN.';

@@ -18,7 +18,8 @@ import type { SimpleGrid } from '../subdivide/irregular.ts';
 import { trustedWorklet, uniform } from '../worklet/define.ts';
 import { i32, prefetch, trailingZeros } from '../worklet/intrinsics.ts';
 import { type Cut, needsOf, surfaceOf } from './cut.ts';
-import { caseOf, type Handedness, handednessOf, isLeftHanded, rowFor } from './marching-cubes/cases.ts';
+import { type Handedness, handednessOf, isLeftHanded } from './handedness.ts';
+import { caseOf, rowFor } from './marching-cubes/cases.ts';
 import { markPoints, ranksOf, runOf, typesOf } from './marching-cubes/classify.ts';
 import { mixedCells } from './marching-cubes/mixed.ts';
 import { generate, type Group, surfaceTables } from './marching-cubes/pieces.ts';
@@ -103,7 +104,8 @@ async function cutsOf(compute: Compute, input: Data<SimpleGrid>, map: LabelMap, 
   const cuts: Cut[] = [];
   for (const size of ranks.filter((rank) => rank > 0)) {
     const mixed = await mixedCells(compute, run, map.values, marks, ranks.length > 1 ? size : undefined);
-    const source = { run, table: surfaceTables(types), handedness: handednessOf(coordinates) };
+    const handedness = size === 3 ? await handednessOf(compute, input.grid, coordinates) : undefined;
+    const source = { run, table: surfaceTables(types), handedness };
     const groups = [await groupOf(compute, map, source, (await setBitsOf(compute, mixed)).indices)];
     if (cap) {
       const walls = await wallsOf(compute, input, size);

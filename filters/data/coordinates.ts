@@ -23,7 +23,7 @@ export type LatticeCoordinates = { readonly origin: Triple; readonly size: Posit
       readonly mirrored: boolean;
     }
   | { readonly kind: 'rectilinear'; readonly axes: Triple<Column<'float32'>>; readonly mirrored: boolean }
-  | { readonly kind: 'curvilinear'; readonly offsets: Column<'float32'> }
+  | { readonly kind: 'curvilinear'; readonly offsets: Column<'float32'>; readonly mirrored?: boolean }
 );
 
 export type Coordinates =
@@ -133,7 +133,7 @@ export function gradientFrom(
 
 /** Whether the cell whose first point is `at` is left-handed. */
 export function isMirrored(grid: Inside<LatticeCoordinates>, at: Position): boolean {
-  if (grid.kind !== 'curvilinear') return grid.mirrored;
+  if (grid.mirrored !== undefined) return grid.mirrored;
   // The four long diagonals give the mean of the edges along each axis, which holds up where one edge has collapsed.
   const diagonal = (dx: number, dy: number) =>
     subtract(

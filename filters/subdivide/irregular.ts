@@ -1,6 +1,6 @@
 'use worklets';
 // Cells with any number of points, as cells of the fixed shapes that case tables exist for.
-import { CellType, cellSizeOf, cellTypeName } from '../data/cell-types.ts';
+import { CellType, cellTypeName } from '../data/cell-types.ts';
 import type { Data } from '../data/data.ts';
 import {
   cellCountOf,
@@ -123,12 +123,11 @@ async function decompose(compute: Compute, input: Data<UnstructuredGrid | PolyGr
   const types = [...new Set(given.flatMap((type) => piecesOfType[type] ?? type))].sort((a, b) => a - b);
   const [first] = runs;
   if (given.every((type) => shapes[type]) && runs.length === 1 && first.kind !== 'lattice') {
-    const isUniform = types.length === 1 && first.list.size === cellSizeOf[types[0]];
-    const cellTypes = grid.kind === 'unstructured' && !isUniform ? grid.types : types[0];
+    if (grid.kind === 'unstructured') return input;
     const { points } = grid;
     return {
       ...input,
-      grid: { kind: 'unstructured', points, cells: first.list, types: cellTypes, distinctTypes: types },
+      grid: { kind: 'unstructured', points, cells: first.list, types: types[0], distinctTypes: types },
     };
   }
 

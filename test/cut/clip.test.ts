@@ -119,8 +119,9 @@ describe('clip', () => {
     expect(await part.values('label')).toEqual(Int32Array.of(7, 9, 9));
   });
 
-  it('names bad parameters', async () => {
+  it('says why it is empty, and names bad parameters', async () => {
     const grid = solids.image();
+    expect((await grid.clip(-7, { field: 'linear' })).notes[1]).toMatch(/range is -6 to 6/);
     expect(() => grid.clip({ normal: 'x', invert: true })).toThrow(/keep: 'below'/);
     expect(() => grid.clip({ normal: 'x', keep: 'inside' })).toThrow(/'below', 'above'/);
     await expect(grid.clip(1, { normal: 'x' })).rejects.toThrow(/one value or one shape/);

@@ -1,5 +1,6 @@
 import { image, multiblock, polydata, unstructured } from 'isoflux';
 import { describe, expect, it } from 'vitest';
+import { sample } from '../../bench/harness/samples.ts';
 import { seededRandom } from '../support/index.ts';
 import { areaOf, areaVector, dot, edgeFaults, largestGap, meshOf, tuples, volumeOf } from '../support/meshes.ts';
 import { carryError, measureOf, meshOfKinds, range, sheet, solids, sum, wavy } from './grids.ts';
@@ -82,6 +83,19 @@ describe('contour', () => {
     const whole = meshOfKinds(['voxels'], { f: ball });
     const area = await measureOf(whole.contour(-0.3, { field, cap: true }));
     expect(await measureOf(half.contour(-0.3, { field, cap: true }))).toBeCloseTo(area / 2, 1);
+  });
+
+  it.each([
+    ['alike', () => meshOfKinds(['inverted'], { f: ball, n: 18 })],
+    ['not alike', () => meshOfKinds(['inverted', 'hexahedra'], { f: ball, n: 18 })],
+    ['curvilinear', async () => (await sample('curvilinear', 18)).transform({ scale: [-1, 1, 1] })],
+  ])('is wound the same when a large grid is cut again, with cells that are %s', async (kind, make) => {
+    const grid = await make();
+    const cut = async () =>
+      meshOf(await grid.contour(0.1, { field: kind === 'curvilinear' ? 'gyroid' : field, cap: true }));
+    const first = await cut();
+    expect(volumeOf(first)).toBeGreaterThan(1);
+    expect((await cut()).cells).toEqual(first.cells);
   });
 
   it('caps a structured grid only at its own walls', async () => {

@@ -7,19 +7,28 @@ import { floatTypeFor } from '../../data/scalars.ts';
 import type { Compute } from '../../device/compute.ts';
 import { levelOf } from '../crossing.ts';
 import type { Cut, CutRequest } from '../cut.ts';
+import { handednessOf } from '../handedness.ts';
 import { classify, withoutInvalidCells } from './classify.ts';
 import { count } from './count.ts';
 import { listBlends, listEdges } from './edges.ts';
-import { latticeOf } from './lattice.ts';
+import { type Lattice, latticeOf } from './lattice.ts';
 import { connectPieces } from './pieces.ts';
 import { placeVertices } from './vertices.ts';
 import { casesFor } from './words.ts';
 
 const STAYS_IN_CACHE = 4 * 2 ** 20;
 
+/** Spares each triangle of a curvilinear grid a look at its cell's corners. */
+async function withHandedness(compute: Compute, grid: StructuredGrid, lattice: Lattice): Promise<Lattice> {
+  const { coordinates, rank } = lattice;
+  if (coordinates.kind !== 'curvilinear' || rank < 3) return lattice;
+  const { ofAll } = await handednessOf(compute, grid, coordinates);
+  return { ...lattice, coordinates: { ...coordinates, mirrored: ofAll } };
+}
+
 export async function flyingEdges(compute: Compute, input: Data<StructuredGrid>, request: CutRequest): Promise<Cut> {
   const { values, value } = request;
-  const lattice = latticeOf(compute, input.grid, request.cap);
+  const lattice = await withHandedness(compute, input.grid, latticeOf(compute, input.grid, request.cap));
   const level = levelOf(values.type, value);
   const { rank } = lattice;
 

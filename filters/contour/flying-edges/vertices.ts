@@ -70,6 +70,10 @@ export const placeVertices = trustedWorklet(
     // The samples that lie furthest ahead are those that no earlier vertex has read.
     if (readsAhead) prefetch(values, idAt(size, edge.to) + (normals ? size.x * size.y : 0));
     if (readsAhead && normals) prefetch(values, idAt(size, edge.to) + size.x);
+    if (readsAhead && lattice.coordinates.kind === 'curvilinear') {
+      prefetch(lattice.coordinates.offsets, 3 * (idAt(size, edge.to) + (normals ? size.x * size.y : 0)));
+      if (normals) prefetch(lattice.coordinates.offsets, 3 * (idAt(size, edge.to) + size.x));
+    }
     storeVec3(points, vertex, pointBetween(lattice.coordinates, edge.from, edge.to, f32(edge.weight)));
     if (normals) storeVec3(normals, vertex, normalOf({ lattice, values, hasNaN, isWide }, edge));
   },

@@ -6,8 +6,9 @@ import type { Compute } from '../../device/compute.ts';
 import { setBitsOf } from '../../device/primitives/compact.ts';
 import type { SimpleGrid } from '../../subdivide/irregular.ts';
 import type { Cut, CutRequest } from '../cut.ts';
+import { handednessOf } from '../handedness.ts';
 import { capsOn } from './caps.ts';
-import { handednessOf, withRows } from './cases.ts';
+import { withRows } from './cases.ts';
 import { classifyCells, type Marks, ranksOf, runOf, typesOf, type Wanted } from './classify.ts';
 import type { Isovalue } from './edges.ts';
 import { generate, surfaceTables } from './pieces.ts';
@@ -36,7 +37,14 @@ export async function marchingCubes(
     const { indices: ids, offsets } = await setBitsOf(compute, cut);
     compute.drop(cut, offsets);
     const cells = { run, table: surfaceTables(types), ids };
-    const groups = [await withRows(compute, cells, marks.above, handednessOf(coordinates))];
+    const groups = [
+      await withRows(
+        compute,
+        cells,
+        marks.above,
+        size === 3 ? await handednessOf(compute, input.grid, coordinates) : undefined,
+      ),
+    ];
     if (request.cap) groups.push(await capsOn(compute, await wallsOf(compute, input, size), marks));
     cuts.push(await generate(compute, groups, { coordinates, size, cellIds: request.cellIds, field: request }));
   }

@@ -9,13 +9,13 @@ import type { Column } from '../../device/column.ts';
 import type { Compute } from '../../device/compute.ts';
 import { wordsFor } from '../../device/primitives/pack.ts';
 import type { Ids } from '../../extract/lists.ts';
-import { perGrid } from '../../locate/per-grid.ts';
 import { trustedWorklet, uniform } from '../../worklet/define.ts';
 import { i32 } from '../../worklet/intrinsics.ts';
 import { add, maximum, minimum, multiply, subtract, vec3 } from '../../worklet/lanes.ts';
 import { loadVec3, storeVec3 } from '../../worklet/vectors.ts';
 import { depthOfPoint, type Probe, sideOfBox } from '../depth.ts';
 import { type Marks, note } from '../marching-cubes/classify.ts';
+import { forReusedGrids } from '../reused.ts';
 
 /** Wider than any data, so that the knife is never far from a box with a NaN in it. */
 const EVERYWHERE = 1e18;
@@ -43,21 +43,11 @@ export interface Boxes {
   readonly ofCells: Column<'float32'>;
 }
 
-/** Fewer cells are visited sooner than their boxes are looked up. */
-const WORTH_BOXES = 4096;
+const kept = forReusedGrids<Boxes>();
 
-const kept = perGrid<Boxes>();
-const slicedBefore = new WeakSet<SingleGrid>();
-
-/** They cost more than one slice does, so a grid gets them when it is sliced again. `run` has its simple cells. */
-export async function boxesOf(
-  outer: Compute,
-  grid: SingleGrid,
-  run: CellRun,
-  points: Points,
-): Promise<Boxes | undefined> {
-  if (run.count < WORTH_BOXES || !slicedBefore.has(grid)) return void slicedBefore.add(grid);
-  return kept(outer, grid, [], async (compute) => {
+/** `run` and `points` are those of the grid's simple cells. */
+export function boxesOf(outer: Compute, grid: SingleGrid, run: CellRun, points: Points): Promise<Boxes | undefined> {
+  return kept(outer, grid, async (compute) => {
     const measure = async (count: number, cells?: CellRun) => {
       const boxes = compute.allocate('float32', 6 * wordsFor(count));
       await compute.map(measureBoxes, wordsFor(count), { run: cells, count, offsets: points.offsets, boxes });
