@@ -70,14 +70,14 @@ export type PageMessage =
 export type CameraPose = { position: Triple; focalPoint: Triple; viewUp: Triple };
 
 /** What the user has changed in the page. */
-export interface Adjustments {
+export type Adjustments = {
   /** In world coordinates. */
   camera?: CameraPose;
   parallel?: boolean;
   axes?: boolean;
   /** By layer. */
   curves?: Record<number, Curve>;
-}
+};
 
 /** Packed, with each array as an Arrow stream in base64. */
 export interface StoredScene {

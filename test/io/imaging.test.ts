@@ -28,7 +28,7 @@ describe('NRRD', () => {
     ['text', ['Encoding: TEXT', '# note: a comment', 'key:=value: more'], shorts.join(' ')],
   ])('%s', async ([, lines, ...data]) => {
     write('Tête 1.NRRD', header(...lines).replaceAll('\n', '\r\n'), data);
-    expect(await valuesOf('Tête 1.NRRD')).toEqual([...shorts]);
+    expect(await valuesOf('Tête 1.NRRD')).toEqual(Array.from(shorts));
   });
 
   test('data in numbered or listed files', async () => {

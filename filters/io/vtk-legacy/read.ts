@@ -18,7 +18,7 @@ export const read = (file: InputFile, reading: Reading): Promise<Data> => readDa
 async function readDataset(cursor: Cursor, reading: Reading, depth: number): Promise<Data> {
   cursor.skipSpace();
   if (!/^# vtk DataFile/i.test(cursor.line() ?? ''))
-    throw cursor.error("A legacy VTK file starts with '# vtk DataFile Version'.");
+    throw new Error("A legacy VTK file starts with '# vtk DataFile Version'.");
   const title = cursor.line();
   const encoding = cursor.word()?.toUpperCase();
   if (encoding !== 'ASCII' && encoding !== 'BINARY')
