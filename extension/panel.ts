@@ -1,5 +1,6 @@
 import { cameraPresets, isVolume, type CameraPreset, type Scene } from '../filters/scene/scene.ts';
 import type { Adjustments, KernelMessage, PageMessage } from '../kernel/wire/view.ts';
+import { BoardView } from './board/board-view.ts';
 import { Controls } from './controls/controls.ts';
 import { curveEditor } from './controls/curve-editor.ts';
 import { element } from './dom.ts';
@@ -34,6 +35,7 @@ export class Panel {
   readonly #toggles = new Map<'parallel' | 'axes', HTMLElement>();
   readonly #chart = new ChartView(this.#frame);
   readonly #viewport: Viewport;
+  readonly #board: BoardView;
   #scene: Scene | undefined;
   #curvesKey = '[]';
 
@@ -50,11 +52,12 @@ export class Panel {
       pick: (message) => listener.send(message),
       dragHandle: (id, value, moving) => this.controls.set(id, value, moving),
     });
+    this.#board = new BoardView(this.#frame, (action) => listener.send({ type: 'act', action }));
     const hint = element('div', { className: 'isoflux-hint' }, HINT);
-    this.#frame.append(this.#viewport.canvas, hint, this.#chart.node, this.#notes, this.#picked);
+    this.#frame.append(this.#viewport.canvas, hint, this.#chart.node, this.#board.node, this.#notes, this.#picked);
     this.#addTools();
     const footer = element('div', { className: 'isoflux-footer' }, this.#caption, this.status, this.#tools);
-    this.node.append(this.#frame, this.#error, this.#curves, this.controls.node, footer);
+    this.node.append(this.#frame, this.#board.tools, this.#error, this.#curves, this.controls.node, footer);
     // Keys belong to the input that has the focus, not to the notebook's shortcuts.
     // Those match the focused element itself, so marking an ancestor would not do.
     this.node.addEventListener(
@@ -74,20 +77,21 @@ export class Panel {
   /** Takes a scene, without drawing it yet. */
   show(scene: Scene): void {
     const { layers, settings } = scene;
-    const chart = layers[0]?.chart;
+    const { chart, board } = layers.at(0) ?? {};
     this.#frame.hidden = this.#tools.hidden = layers.length === 0;
     if (!this.#scene || settings.height !== this.#scene.settings.height) {
-      this.#frame.style.height = `${settings.height ?? (chart ? 300 : DEFAULT_HEIGHT)}px`;
+      this.#frame.style.height = `${settings.height ?? (chart || board ? 300 : DEFAULT_HEIGHT)}px`;
     }
     for (const [name, color] of Object.entries(THEMES[settings.theme ?? 'light'])) {
       this.#frame.style.setProperty(name, settings.theme ? color : null);
     }
-    this.node.dataset.kind = chart ? 'chart' : 'scene';
-    this.#caption.textContent = layers.map((layer) => layer.caption).join('; ');
+    this.node.dataset.kind = chart || board ? 'chart' : 'scene';
+    this.#caption.textContent = layers.flatMap((layer) => layer.caption || []).join('; ');
     this.#notes.replaceChildren(...layers.flatMap((layer) => layer.notes).map((note) => element('p', {}, note)));
     this.#scene = scene;
     this.#showCurves(scene);
     this.#chart.show(chart);
+    this.#board.show(board);
     this.#viewport.show(scene);
     this.#showToggles();
     this.#viewport.marker = undefined;
@@ -125,10 +129,12 @@ export class Panel {
   dispose(): void {
     this.controls.enable(false);
     this.#chart.dispose();
+    this.#board.dispose();
     this.#viewport.dispose();
   }
 
-  get #painter(): ChartView | Viewport {
+  get #painter(): BoardView | ChartView | Viewport {
+    if (this.#scene?.layers[0]?.board) return this.#board;
     return this.#scene?.layers[0]?.chart ? this.#chart : this.#viewport;
   }
 

@@ -113,7 +113,7 @@ export class Simulation<Name extends string = string> {
     this[PLAYER].play({ ...options, signal: signalFor(options) });
   }
 
-  /** Resolves once the frame that is under way is done. */
+  /** Ends `play` or `replay`, and resolves once the state has stopped changing. */
   pause(): Promise<void> {
     return this[PLAYER].pause();
   }

@@ -13,7 +13,7 @@ export interface PlayOptions {
 }
 
 /** Moves on by a frame, and says whether there are more. */
-type Advance = (player: Player) => Promise<boolean>;
+type Advance = (player: Player, signal: AbortSignal) => Promise<boolean>;
 
 export class Player {
   readonly engine: Engine;
@@ -54,9 +54,10 @@ export class Player {
 
   /** It does not hold the player between frames, so that a simulation that nobody has any more comes to an end. */
   static async #loop(held: WeakRef<Player>, session: AbortSignal, advance: Advance, gap: number, stop?: AbortSignal) {
+    const signal = stop ? AbortSignal.any([session, stop]) : session;
     const tick = () => {
       const player = held.deref();
-      return player && !session.aborted && (player.#frame = player.#tick(session, advance, stop));
+      return player && !session.aborted && (player.#frame = player.#tick(session, advance, signal));
     };
     for (let due = performance.now(); await tick();) {
       // Timers are late, so a frame may make up for the one before.
@@ -66,12 +67,11 @@ export class Player {
     }
   }
 
-  async #tick(session: AbortSignal, advance: Advance, stop?: AbortSignal): Promise<boolean> {
+  async #tick(session: AbortSignal, advance: Advance, signal: AbortSignal): Promise<boolean> {
     try {
-      if (!stop?.aborted && (await advance(this))) return true;
+      if (!signal.aborted && (await advance(this, signal))) return true;
     } catch (error) {
-      this.failure = error as Error;
-      console.error(this.failure.message);
+      if (error !== signal.reason) console.error((this.failure = error as Error).message);
     }
     if (!session.aborted) this.playing.value = false;
     return false;
@@ -80,9 +80,9 @@ export class Player {
 
 const stepping =
   (left: number): Advance =>
-  async ({ engine }) => {
+  async ({ engine }, signal) => {
     const steps = Math.min(engine.toNextFrame, left);
-    await engine.run(steps, {});
+    await engine.run(steps, { signal });
     return (left -= steps) > 0;
   };
 

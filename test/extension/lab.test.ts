@@ -2,5 +2,6 @@
 import './first-notebook.ts';
 import './pictures.ts';
 import './interaction.ts';
+import './simulation.ts';
 import './lifetime.ts';
 import './saved.ts';
