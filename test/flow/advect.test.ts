@@ -106,12 +106,12 @@ test('sorted seeds come back in their order, alike on both devices and with any 
   const [ours, theirs] = await onBothDevices(async () => (await field.advect(given, options)).points());
   expect(largestGap(ours, theirs)).toBeLessThan(1e-4);
   const { threads } = configure();
-  configure({ threads: 1 });
+  configure({ threads: 1, device: 'workers' });
   try {
     expect(largestGap(await (await field.advect(given, options)).points(), ours)).toBe(0);
     expect(largestGap(await (await field.advect(given.slice(0, 300), options)).points(), ours.slice(0, 300))).toBe(0);
   } finally {
-    configure({ threads });
+    configure({ threads, device: 'auto' });
   }
 });
 
