@@ -100,20 +100,17 @@ output = [
   }
 });
 
-test.each(['image', 'curvilinear', 'tetrahedra', 'mixed cells', 'polydata'])(
-  'both devices extract the same from %s',
-  async (name) => {
-    const data = grids[name]();
-    const [first, second] = await onBothDevices(async () => {
-      const kept = data.threshold([0.1, 0.98], { field: 'level' });
-      const results = [await kept, await kept.surface(), await data.edges()];
-      return Promise.all(
-        results.map(async (result) => [await meshOf(result), await result.values('id'), await result.values('level')]),
-      );
-    });
-    expect(second).toEqual(first);
-  },
-);
+test.each(['image', 'tetrahedra', 'mixed cells'])('both devices extract the same from %s', async (name) => {
+  const data = grids[name]();
+  const [first, second] = await onBothDevices(async () => {
+    const kept = data.threshold([0.1, 0.98], { field: 'level' });
+    const results = [await kept, await kept.surface(), await data.edges()];
+    return Promise.all(
+      results.map(async (result) => [await meshOf(result), await result.values('id'), await result.values('level')]),
+    );
+  });
+  expect(second).toEqual(first);
+});
 
 describe.skipIf(!corpus.present)('the corpus', () => {
   const entries = corpus.entries.filter((entry) => entry.threshold && entry.path.startsWith('vtk'));

@@ -118,12 +118,13 @@ describe('merge', () => {
 });
 
 describe('connectivity', () => {
+  let labels;
   onEachDevice(() => {
     test('finds the regions of SciPy, largest first', async () => {
       const random = seededRandom(2);
       const mask = Uint8Array.from(upTo(30 ** 3), () => random() < 0.1);
       const kept = image({ dimensions: [31, 31, 31], cellData: mask }).threshold([1, 1]);
-      const labels = await python(
+      labels ??= await python(
         'import numpy as np, scipy.ndimage\nlabels = scipy.ndimage.label(np.reshape(input, (30,) * 3), np.ones((3,) * 3))[0]\noutput = labels[labels > 0]',
         mask,
       );

@@ -10,8 +10,8 @@ export interface Rim {
   readonly positions: Triple[];
   /** For each point, the one of the surface whose values it takes. */
   readonly sources: number[];
-  /** The keys of the surface's edges between them, in both directions. */
-  readonly joined: ReadonlySet<number>;
+  /** The keys of the edges between them so far, in both directions. */
+  readonly joined: Set<number>;
 }
 
 const reversed = ([from, to]: Edge): Edge => [to, from];
@@ -66,7 +66,10 @@ function avoidingEdges(triangles: Triangle[], rings: readonly Ring[], rim: Rim):
     middles.set(keyOf([a, b]), middle);
     return [...split([a, middle, c]), ...split([middle, b, c])];
   }
-  return triangles.flatMap(split);
+  const result = triangles.flatMap(split);
+  // Holes that touch at two points could choose the same diagonal.
+  for (const edge of result.flatMap(edgesOf)) rim.joined.add(keyOf(edge));
+  return result;
 }
 
 export function fillHole(rings: readonly Ring[], rim: Rim): Triangle[] {
