@@ -30,6 +30,7 @@ type Method<F> = Call<F, F extends { answers: true } ? Analysis<AnswerOf<F>> : P
 // oxlint-disable-next-line typescript/no-unsafe-declaration-merging
 export interface Filterable extends FilterMethods {}
 
+// oxlint-disable-next-line typescript/no-unsafe-declaration-merging
 export abstract class Filterable {
   abstract readonly [NODE]: Node;
 
