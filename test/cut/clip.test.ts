@@ -35,8 +35,8 @@ describe.each(Object.keys(solids))('clip of %s', (kind) => {
       for (const [at, size] of sizes.entries()) totals[ids[at]] += size;
       expect((await part.values(field)).every((value) => (keep === 'above' ? value : -value) > -1e-6)).toBe(true);
       // A face inside that two cells did not share would be counted here.
-      const { points, cells } = await meshOf(await part.surface());
-      const levels = await (await part.surface()).values(field);
+      const surface = await part.surface();
+      const [{ points, cells }, levels] = [await meshOf(surface), await surface.values(field)];
       const isOnWall = (cell) => range(3).some((axis) => cell.every((id) => Math.abs(points[id][axis]) > 0.99999));
       expect(cells.filter((cell) => !isOnWall(cell) && cell.some((id) => Math.abs(levels[id]) > 1e-6))).toEqual([]);
     }

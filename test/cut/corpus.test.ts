@@ -1,7 +1,7 @@
 import { read } from 'isoflux';
 import { describe, expect, it } from 'vitest';
 import { corpus } from '../support/index.ts';
-import { areaOf, largestGap, meshOf } from '../support/meshes.ts';
+import { largestGap } from '../support/meshes.ts';
 import { measureOf } from './grids.ts';
 
 const entries = corpus.entries.filter(({ path, contour }) => contour && path.startsWith('vtk-'));
@@ -9,17 +9,29 @@ const entries = corpus.entries.filter(({ path, contour }) => contour && path.sta
 /** Its contour is one loop of seven vertices, whose area depends on the diagonals that a case table chooses. */
 const ONE_VOXEL = 'vtk-legacy/tensors.vtk';
 
+/** Without a list for each cell, since some of the surfaces are large. */
+async function trianglesOf(surface) {
+  const [points, { types, offsets, connectivity }] = [await surface.points(), await surface.cells()];
+  let [triangles, area] = [0, 0];
+  for (let cell = types.indexOf(5); cell >= 0 && cell < types.length; cell++, triangles++) {
+    const at = (corner, axis) => points[3 * connectivity[offsets[cell] + corner] + axis];
+    const side = (corner, axis) => at(corner, axis) - at(0, axis);
+    const cross = (u, v) => side(1, u) * side(2, v) - side(1, v) * side(2, u);
+    area += Math.hypot(cross(0, 1), cross(1, 2), cross(2, 0)) / 2;
+  }
+  return { triangles, area };
+}
+
 describe.skipIf(!corpus.present)("the corpus's VTK files", () => {
   it.each(entries)('contour of $path', async ({ path, contour, bounds }) => {
     const input = await read(corpus.file(path));
     const field = { name: contour.array, association: 'point' };
     for (const method of input.dimensions ? ['flying-edges', 'marching-cubes'] : [undefined]) {
       const surface = await input.contour(contour.value, { field, method });
-      const { points, cells } = await meshOf(surface);
-      const triangles = cells.filter((cell) => cell.length === 3);
-      expect([points.length, triangles.length]).toEqual([contour.points, contour.triangles]);
+      const { triangles, area } = await trianglesOf(surface);
+      expect([surface.pointCount, triangles]).toEqual([contour.points, contour.triangles]);
       if (contour.points === 0) continue;
-      const error = Math.abs(areaOf({ points, cells: triangles }) / contour.area - 1);
+      const error = Math.abs(area / contour.area - 1);
       expect(error).toBeLessThan(path === ONE_VOXEL ? 0.015 : 0.005);
       expect(largestGap(surface.bounds, contour.bounds)).toBeLessThan(1e-6 * Math.max(...bounds.map(Math.abs)));
     }

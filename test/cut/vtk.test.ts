@@ -8,7 +8,7 @@ const gentle = (x, y, z) => Math.sin(1.5 * x + 0.3) * Math.cos(y) + Math.sin(z +
 
 describe('beside VTK', () => {
   it('contours, slices and clips have its counts and measures', async () => {
-    const folder = await temporaryFolder();
+    const folder = temporaryFolder();
     const grids = {
       'image.vti': solids.image(gentle),
       'rectilinear.vtr': solids.rectilinear(gentle),
