@@ -101,7 +101,8 @@ export class Swarm {
     for (let at = 3 * particle; at < 3 * particle + 3; at++) this.positions[at] = this.#homes[at];
   }
 
-  advance(field: Data, time: number, given: Options, progress: Progress): Promise<void> {
+  /** Moves the particles from the first of `span` up to its second. */
+  advance(field: Data, time: number, given: Options, progress: Progress, span = [0, this.count]): Promise<void> {
     const options = {
       ...given,
       method: 'rk4' as const,
@@ -111,16 +112,21 @@ export class Swarm {
       time: time || undefined,
       steps: time && MOST_STEPS,
     };
-    const workload = workloadOf(field, { ...options, steps: 1 }, this.count, OWNER);
-    return withDevice(workload, progress, (compute) => this.#advance(compute, field, options));
+    const workload = workloadOf(field, { ...options, steps: 1 }, span[1] - span[0], OWNER);
+    return withDevice(workload, progress, (compute) => this.#advance(compute, field, options, span));
   }
 
-  async #advance(compute: Compute, field: Data, options: Options): Promise<void> {
-    const { count } = this;
+  async #advance(compute: Compute, field: Data, options: Options, [first, end]: number[]): Promise<void> {
+    const count = end - first;
     const journey = await steadyJourney(compute, field, options, OWNER);
     const { flow } = journey.snapshot;
     const shift = xyz(triple((axis) => this.origin[axis] - flow.domain.origin[axis]));
-    const seeds = { count, values: compute.copyOf(this.positions), scale: xyz([1, 1, 1]), shift };
+    const seeds = {
+      count,
+      values: compute.copyOf(this.positions.subarray(3 * first, 3 * end)),
+      scale: xyz([1, 1, 1]),
+      shift,
+    };
     const particles = await release(compute, journey.snapshot, seeds, { stride: strideFor(journey), sorted: true });
     await travel(compute, journey, particles);
     const state = { positions: compute.allocate('float32', 3 * count), speeds: compute.allocate('float32', count) };
@@ -136,7 +142,7 @@ export class Swarm {
       hasMoved,
     });
     const [positions, speeds] = [await state.positions.read(), await state.speeds.read()];
-    this.positions.set(positions);
-    this.speeds.set(speeds);
+    this.positions.set(positions, 3 * first);
+    this.speeds.set(speeds, first);
   }
 }

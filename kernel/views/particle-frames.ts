@@ -4,6 +4,8 @@ import type { Legend, Mesh, Part } from '../../filters/scene/scene.ts';
 import { spareArray } from '../wire/spares.ts';
 import type { ParticleOptions } from './particles.ts';
 
+/** Of more particles, each half in turn moves on by two frames, and is shown halfway first. */
+const MANY = 40_000;
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
 export class ParticleFrames {
@@ -12,6 +14,7 @@ export class ParticleFrames {
   readonly crossingTime: number;
   readonly notes: string[];
   readonly #topSpeed: number;
+  readonly #shown: Float32Array;
   #frame = 0;
   /** How many points each particle has, and their positions, the latest first. */
   #length = 0;
@@ -22,26 +25,37 @@ export class ParticleFrames {
     const speeds = swarm.speeds.filter((speed) => speed > 0);
     const mean = speeds.reduce((sum, speed) => sum + speed, 0) / speeds.length;
     this.swarm = swarm;
+    this.#shown = swarm.positions.slice();
     this.crossingTime = swarm.diagonal / mean || 1;
     this.#topSpeed = speeds.reduce((top, speed) => Math.max(top, speed), 0) || 1;
     this.notes = speeds.length > 0 ? [] : ['No seed is where the field moves.'];
   }
 
-  /** Particles take turns to reach their lifetime, so that they leave their seeds in a steady stream. */
-  async advance(lifetime: number, move: (swarm: Swarm) => Promise<void>): Promise<void> {
+  /** `move` takes a span of the particles on by a number of frames. */
+  async advance(lifetime: number, move: (span: number[], frames: number) => Promise<void>): Promise<void> {
     const { swarm } = this;
-    const turn = this.#frame++ % lifetime;
-    for (let particle = 0; particle < swarm.count; particle++) {
+    const { jump } = swarm;
+    const positions = this.#shown;
+    const groups = swarm.count > MANY ? 2 : 1;
+    const [round, group] = [Math.floor(this.#frame / groups), this.#frame++ % groups];
+    const [first, end] = [group, group + 1].map((at) => Math.floor((at * swarm.count) / groups));
+    const rounds = Math.ceil(lifetime / groups);
+    for (let particle = first; particle < end; particle++) {
+      // Particles take turns to reach their lifetime, so that they leave their seeds in a steady stream.
       const phase = particle * GOLDEN_RATIO;
-      if (!Number.isNaN(swarm.speeds[particle]) && Math.floor((phase - Math.floor(phase)) * lifetime) !== turn)
-        continue;
+      const isDue = Math.floor((phase - Math.floor(phase)) * rounds) === round % rounds;
+      if (!isDue && !Number.isNaN(swarm.speeds[particle])) continue;
       swarm.sendHome(particle);
-      this.#collapse(particle);
+      this.#collapse(particle, swarm.positions);
     }
-    await move(swarm);
+    positions.set(swarm.positions);
+    await move([first, end], groups);
+    for (let at = 3 * first; at < 3 * end; at++) {
+      const change = swarm.positions[at] - positions[at];
+      positions[at] += jump > 0 && Math.abs(change) > jump ? change : change / groups;
+    }
     if (this.#length < 2) return;
 
-    const { positions, jump } = swarm;
     const history = this.#history.copyWithin(3, 0);
     for (let particle = 0; particle < swarm.count; particle++) {
       let squares = 0;
@@ -67,7 +81,7 @@ export class ParticleFrames {
     const length = this.#length;
     const [low, high] = range ?? [0, this.#topSpeed];
     const positions = spareArray(Float32Array, 3 * length * count);
-    positions.set(length > 1 ? this.#history : this.swarm.positions);
+    positions.set(length > 1 ? this.#history : this.#shown);
     const shades = spareArray(Float32Array, length * count);
     for (let particle = 0, at = 0; particle < count; particle++) {
       const shade = Math.min(Math.max((speeds[particle] - low) / (high - low || 1), 0), 1);
@@ -88,10 +102,9 @@ export class ParticleFrames {
   }
 
   /** Draws a particle's trail in to where it is now. */
-  #collapse(particle: number): void {
+  #collapse(particle: number, positions = this.#shown): void {
     const end = this.#length > 1 ? 3 * this.#length * (particle + 1) : 0;
-    for (let at = 3 * this.#length * particle; at < end; at++)
-      this.#history[at] = this.swarm.positions[3 * particle + (at % 3)];
+    for (let at = 3 * this.#length * particle; at < end; at++) this.#history[at] = positions[3 * particle + (at % 3)];
   }
 
   #resize(length: number): void {

@@ -129,7 +129,7 @@ class ParticleRecipe extends Recipe<ParticleOptions> {
     // An interrupt is meant for a cell, and progress would be shown under one.
     const run = { signal: new AbortController().signal, onProgress() {} };
     await borrow(this.#field, run, (field) =>
-      frames.advance(lifetime, (swarm) => swarm.advance(field, dt, motionOf(options), {})),
+      frames.advance(lifetime, (span, count) => frames.swarm.advance(field, count * dt, motionOf(options), {}, span)),
     );
   }
 

@@ -102,11 +102,16 @@ test('no frame is queued for a slow page, cells run meanwhile, and nothing runs 
 });
 
 test('particles that leave start again, and memory stays flat', async () => {
-  const page = await watch('particles(helix, { count: 100000, dt: 0.3 })');
+  const page = await watch('particles(helix, { count: 50000, dt: 0.15 })');
+  await page.frame();
+  const [first, second] = [await page.frame(), await page.frame()];
+  const rises = tuples(second.positions).map(([, , z], at) => z - first.positions[3 * at + 2]);
+  for (const half of [rises.slice(0, 25000), rises.slice(25000)])
+    expect(half.filter((rise) => Math.abs(rise - 0.015) < 1e-5).length).toBeGreaterThan(18000);
   const held = async (frames) => {
     let frame;
     for (let left = frames; left > 0; left--) frame = await page.frame();
-    expect(frame.pointShades.filter(Number.isNaN).length).toBeLessThan(25000);
+    expect(frame.pointShades.filter(Number.isNaN).length).toBeLessThan(12500);
     const source = JSON.stringify(new URL('../../filters/device/', import.meta.url).href);
     return Number(
       await kernel.value(
@@ -115,7 +120,7 @@ test('particles that leave start again, and memory stays flat', async () => {
     );
   };
   const before = await held(10);
-  expect((await held(60)) - before).toBeLessThan(20e6);
+  expect((await held(40)) - before).toBeLessThan(10e6);
   page.close();
 });
 
