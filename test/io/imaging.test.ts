@@ -12,7 +12,8 @@ const valuesOf = async (name, options, request) => (await open(name, options, re
 const write = (name, ...parts) => writeParts(folder, name, ...parts);
 
 describe('NRRD', () => {
-  const header = (...lines) => ['NRRD0005', 'type: short', 'dimension: 3', 'sizes: 4 3 2', ...lines, '', ''].join('\n');
+  const header = (...lines) =>
+    ['NRRD0005', 'type: short', 'dimension: 3', 'sizes: 4 3 2', ...lines.flat(), '', ''].join('\n');
   const shorts = Int16Array.from(ramp(24, (at) => 300 * at - 900));
   const bytes = Buffer.from(shorts.buffer);
 
@@ -27,8 +28,8 @@ describe('NRRD', () => {
     ['hex', ['encoding: hex', 'endian: little'], bytes.toString('hex').replaceAll(/.{10}/g, '$&\n')],
     ['text', ['Encoding: TEXT', '# note: a comment', 'key:=value: more'], shorts.join(' ')],
   ])('%s', async ([, lines, ...data]) => {
-    write('Tête 1.NRRD', header(...lines).replaceAll('\n', '\r\n'), data);
-    expect(await valuesOf('Tête 1.NRRD')).toEqual(Array.from(shorts));
+    write('Tête 1.NRRD', header(lines).replaceAll('\n', '\r\n'), data);
+    expect(await valuesOf('Tête 1.NRRD')).toEqual([...shorts]);
   });
 
   test('data in numbered or listed files', async () => {

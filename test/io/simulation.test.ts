@@ -115,6 +115,10 @@ describe('NetCDF, and Zarr as xarray writes it', () => {
     await expect(open(name, { fields: ['height', 'salt'] })).rejects.toThrow('different grids');
   });
 
+  test('numbered files that hold several steps each are refused', async () => {
+    await expect(open('ocean*.zarr')).rejects.toThrow("'ocean2.zarr' stands for one step, but it holds 2");
+  });
+
   test('a lone record variable has no padding', async () => {
     expect((await open('alone.nc', { time: 2 })).point.v.values).toEqual([6, 7, 8]);
   });

@@ -5,21 +5,24 @@ import type { Scope } from '../../device/scope.ts';
 
 export class Growing<A extends Uint32Array | Float32Array | Float64Array> {
   length = 0;
+  #room = 1024;
   #items: A;
   readonly #Type: new (length: number) => A;
 
   constructor(Type: new (length: number) => A) {
     this.#Type = Type;
-    this.#items = new Type(1024);
+    this.#items = new Type(this.#room);
   }
 
   push(value: number): void {
-    if (this.length === this.#items.length) {
-      const larger = new this.#Type(2 * this.length);
-      larger.set(this.#items);
-      this.#items = larger;
-    }
+    if (this.length === this.#room) this.#grow();
     this.#items[this.length++] = value;
+  }
+
+  #grow(): void {
+    const larger = new this.#Type((this.#room *= 2));
+    larger.set(this.#items);
+    this.#items = larger;
   }
 
   get values(): A {

@@ -23,6 +23,16 @@ class CornerValues {
   readonly values = new Growing(Float64Array);
   /** Pairs of a point and an index into `values`. */
   readonly uses = new Growing(Uint32Array);
+  /** The index that each point last had, plus one. Most corners only repeat it. */
+  #latest = new Int32Array();
+
+  use(point: number, index: number, pointCount: number): void {
+    if (point >= this.#latest.length && point < pointCount) this.#latest = new Int32Array(2 * pointCount);
+    if (point < pointCount && this.#latest[point] === index + 1) return;
+    if (point < pointCount) this.#latest[point] = index + 1;
+    this.uses.push(point);
+    this.uses.push(index);
+  }
 
   /** Undefined if the faces around a point disagree. */
   field(scope: Scope, name: string, role: Role, components: number, count: number): AnyField | undefined {
@@ -96,9 +106,9 @@ export async function read(file: InputFile, { scope }: Reading): Promise<Data> {
   const readUse = (corner: CornerValues, point: number): void => {
     if (cursor.byte() !== SLASH) return;
     cursor.at++;
-    if (cursor.byte() === SLASH || !(cursor.byte()! > SPACE)) return;
-    corner.uses.push(point);
-    corner.uses.push(readIndex(cursor, corner.values.length / 3));
+    const byte = cursor.byte() ?? SPACE;
+    if (byte !== SLASH && byte > SPACE)
+      corner.use(point, readIndex(cursor, corner.values.length / 3), positions.length / 3);
   };
   const readCell = (kind: keyof typeof lists, least: number): void => {
     const list = lists[kind];

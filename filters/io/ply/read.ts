@@ -27,7 +27,7 @@ export async function read(file: InputFile, reading: Reading): Promise<Data> {
   const cursor = Cursor.atText(file);
   const { format, elements } = readHeader(cursor);
   if (elements.some(({ name }) => name === 'tristrips')) throw new Error("The element 'tristrips' is not supported.");
-  const next = valueReader(cursor, format);
+  const values = valueReader(cursor, format);
   // Lines are numbered before polygons, so the fields of faces start with a zero for each edge.
   const edgeCount = elements.find(({ name }) => name === 'edge')?.count ?? 0;
   checkAvailable(
@@ -39,11 +39,10 @@ export async function read(file: InputFile, reading: Reading): Promise<Data> {
     const lead = element.name === 'face' ? edgeCount : 0;
     found.set(
       element.name,
-      await reading.within(`In the element '${element.name}'`, () => readRows(scope, element, next, lead)),
+      await reading.within(`In the element '${element.name}'`, () => readRows(scope, element, values.next, lead)),
     );
   }
-  if (format === 'ascii' && cursor.skipSpace() !== undefined)
-    throw cursor.error('There are more values than the header lists.');
+  if (values.hasMore()) throw new Error('There are more values than the header lists.');
 
   const [vertex, face, edge] = ['vertex', 'face', 'edge'].map((name) => found.get(name));
   const axes = take(vertex?.fields, ['x', 'y', 'z']) ?? take(vertex?.fields, ['x', 'y']);

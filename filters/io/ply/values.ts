@@ -1,6 +1,7 @@
 // The values in the body of a PLY file, one at a time.
 import { dataViewOf } from '../files/bytes.ts';
 import type { Cursor } from '../files/cursor.ts';
+import { scanDecimals } from '../files/decimal.ts';
 import { checkAvailable } from '../files/streams.ts';
 import { scanNumbers } from '../files/text.ts';
 import type { Format } from './header.ts';
@@ -11,10 +12,35 @@ export const codeOf = (type: PlyType): number => Object.keys(typeNames).indexOf(
 
 const widths = [1, 1, 2, 2, 4, 4, 4, 8];
 
-export function valueReader(cursor: Cursor, format: Format): (code: number) => number {
-  const one = new Float64Array(1);
-  if (format === 'ascii') return () => scanNumbers(cursor, one)[0];
-  const little = format === 'binary_little_endian';
+export interface ValueReader {
+  readonly next: (code: number) => number;
+  /** Whether text is left over. */
+  hasMore(): boolean;
+}
+
+export const valueReader = (cursor: Cursor, format: Format): ValueReader =>
+  format === 'ascii'
+    ? textReader(cursor)
+    : { next: binaryReader(cursor, format === 'binary_little_endian'), hasMore: () => false };
+
+function textReader(cursor: Cursor): ValueReader {
+  const batch = new Float64Array(4096);
+  let [at, count] = [0, 0];
+  const refill = (): void => {
+    at = 0;
+    count = scanDecimals(cursor, batch, 0, batch.length);
+    if (count === 0) scanNumbers(cursor, batch, 0, (count = 1));
+  };
+  return {
+    next() {
+      if (at === count) refill();
+      return batch[at++];
+    },
+    hasMore: () => at < count || cursor.skipSpace() !== undefined,
+  };
+}
+
+function binaryReader(cursor: Cursor, little: boolean): ValueReader['next'] {
   let view = dataViewOf(cursor.window);
   return (code) => {
     const width = widths[code];

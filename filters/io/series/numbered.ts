@@ -13,5 +13,5 @@ export function readNumbered(reading: Reading): Promise<Data> {
     return number && file === before + middle + after ? [{ file, time: Number(number) }] : [];
   });
   if (entries.length === 0) throw new Error("No file has that name with a number in place of the '*'.");
-  return readSeries(entries, reading, { options: reading.options });
+  return readSeries(entries, reading, reading.options.format);
 }
