@@ -3,7 +3,6 @@ import { measureBounds } from '../data/bounds.ts';
 import { columnsIn, type Data, hold, leavesOf } from '../data/data.ts';
 import { cellCountOf, pointCountOf } from '../data/grids.ts';
 import { type Progress, type Workload, withDevice } from '../device/choose.ts';
-import type { Compute } from '../device/compute.ts';
 import { collectIfDue } from '../device/handles.ts';
 import { Scope } from '../device/scope.ts';
 import { setting } from '../device/settings.ts';

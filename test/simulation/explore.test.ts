@@ -54,7 +54,7 @@ onEachDevice((device) => {
     await sim.paint(corners, { n: -1 }, { radius: 0.6 });
     const isStroke = (id) => [9, 10, 11, 19].includes(id);
     expect(await valuesOf(sim, 'n')).toEqual((await before.values('n')).map((n, id) => (isStroke(id) ? -1 : n)));
-    expect([...(await valuesOf(sim.cut(corners))).slice(-5)]).toEqual([33, -1, -1, -1, -1]);
+    expect([...(await valuesOf(sim.cut(corners))).subarray(-5)]).toEqual([33, -1, -1, -1, -1]);
     expect(sim.times).toEqual([0, 10, 20]);
   });
 
