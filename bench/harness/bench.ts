@@ -40,6 +40,20 @@ export interface Row<Result> {
 /** Long enough for the threads of the side that ran last to stop spinning. */
 const SETTLE_MILLISECONDS = 15;
 
+/** A core that has idled, or run the other side, has cold caches. That costs more than all of a small row's work. */
+const WARM_UP_MILLISECONDS = 40;
+
+/** One side's timing of a trial. Where its calls are short, it first repeats earlier trials for a while. */
+async function warmly<T extends { milliseconds: number }>(
+  time: (trial: number) => Promise<T>,
+  earlier: T[],
+): Promise<T> {
+  const isShort = earlier.some(({ milliseconds }) => milliseconds < WARM_UP_MILLISECONDS / 2);
+  const until = performance.now() + WARM_UP_MILLISECONDS;
+  if (isShort) for (let call = 0; performance.now() < until; call++) await time(call % earlier.length);
+  return time(earlier.length);
+}
+
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
 const figure = (value: number): string => (value >= 100 ? value.toFixed(0) : value.toPrecision(3));
 const mebibytes = (bytes: number | undefined): string => (bytes === undefined ? '' : (bytes / 2 ** 20).toFixed(1));
@@ -115,10 +129,10 @@ export class Bench {
     await collect();
     const ours: Awaited<ReturnType<typeof measure>>[] = [];
     for (let trial = 0; trial <= this.options.trials; trial++) {
-      ours.push(await measure(row, trial));
+      ours.push(await warmly((at) => measure(row, at), ours));
       for (const { name, time, timings } of peers) {
         await sleep(SETTLE_MILLISECONDS);
-        timings.push(await time(trial));
+        timings.push(await warmly(time, timings));
         if (agree(ours[trial].summary, timings[trial].output, row.tolerance ?? 0)) continue;
         console.error(
           `${row.name}, trial ${trial}: Isoflux gave ${JSON.stringify(ours[trial].summary)} and ${name} gave ${JSON.stringify(timings[trial].output)}.`,
