@@ -4,6 +4,8 @@ import type { Storage } from './storage.ts';
 
 const MIB = 2 ** 20;
 const IDLE_MILLISECONDS = 250;
+/** Touching memory for the first time, which a collection spares later results. */
+const FRESH_MILLISECONDS_PER_MIB = 1;
 
 interface Watched {
   readonly handle: WeakRef<object>;
@@ -15,7 +17,8 @@ const finalizers = new FinalizationRegistry(forget);
 const counted = new WeakSet<Storage>();
 /** A collection is due at 1. */
 let pressure = 0;
-let threshold = 64 * MIB;
+let threshold = 24 * MIB;
+let bytesEverHeld = 0;
 let idleTimer: ReturnType<typeof setTimeout> | undefined;
 
 function forget(entry: Watched): void {
@@ -34,8 +37,10 @@ export function countAsHeld(storages: Iterable<Storage>): void {
   for (const storage of storages) {
     if (counted.has(storage)) continue;
     counted.add(storage);
-    if (storage.currentOnHost) pressure += storage.byteLength / threshold;
-    else if (storage.currentOnGpu) pressure += storage.byteLength / storage.gpu!.garbageBudget;
+    if (storage.currentOnHost) {
+      pressure += storage.byteLength / threshold;
+      bytesEverHeld += storage.byteLength;
+    } else if (storage.currentOnGpu) pressure += storage.byteLength / storage.gpu!.garbageBudget;
   }
   if (pressure < 1 / 64) return;
   idleTimer ??= setTimeout(collectNow, IDLE_MILLISECONDS);
@@ -51,8 +56,9 @@ function collectNow(): void {
   // Finalizers would run only in a later task.
   for (const entry of watched) if (!entry.handle.deref()) forget(entry);
   pressure = 0;
-  // A large heap is slow to collect, and is therefore collected less often.
-  threshold = Math.min(Math.max((performance.now() - start) * 12, 64), 384) * MIB;
+  // More room for garbage is paid for once, and less with every collection. This is where the two costs meet.
+  const balanced = Math.sqrt(((performance.now() - start) * bytesEverHeld) / MIB / FRESH_MILLISECONDS_PER_MIB);
+  threshold = Math.min(Math.max(balanced, 24), 384) * MIB;
 }
 
 export async function collect(): Promise<void> {
