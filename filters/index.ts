@@ -47,7 +47,27 @@ export type { Model } from './simulation/model.ts';
 export * as models from './simulation/models.ts';
 export { BlowUpError } from './simulation/stepper.ts';
 export { stencil, uniform, type Values, type Worklet, worklet } from './worklet/define.ts';
-export * from './worklet/intrinsics.ts';
+export {
+  atomicAdd,
+  atomicAnd,
+  atomicExchange,
+  atomicMax,
+  atomicMin,
+  atomicOr,
+  atomicXor,
+  clamp,
+  constant,
+  f32,
+  f64,
+  floatBits,
+  floatFromBits,
+  i32,
+  neighbor,
+  popCount,
+  quotient,
+  trailingZeros,
+  u32,
+} from './worklet/intrinsics.ts';
 export * from './worklet/lanes.ts';
 export { WorkletError } from './worklet/source.ts';
 export { cross, dot, loadVec3, magnitude, mix, normalize, storeVec3 } from './worklet/vectors.ts';

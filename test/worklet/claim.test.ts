@@ -1,5 +1,6 @@
-import { atomicClaim, dispatch, worklet } from 'isoflux';
+import { dispatch, worklet } from 'isoflux';
 import { expect, test } from 'vitest';
+import { atomicClaim } from '../../filters/worklet/intrinsics.ts';
 import { onEachDevice } from '../support/devices.ts';
 
 onEachDevice(() => {
