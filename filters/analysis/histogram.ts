@@ -6,7 +6,7 @@ import type { Interval } from '../device/primitives/reduce.ts';
 import { analysis } from '../graph/analysis.ts';
 import { finiteNumbers, parameter, parameterKind } from '../graph/parameters.ts';
 import { trustedWorklet, uniform } from '../worklet/define.ts';
-import { atomicAdd, castLike, clamp, f32, floatBits, real } from '../worklet/intrinsics.ts';
+import { atomicAdd, castLike, clamp, f32, floatBits, i32, real, u32 } from '../worklet/intrinsics.ts';
 import { rangeOfSamples, samplesOf, scalarParameter, scalarWork } from './samples.ts';
 import { sumOfRows } from './totals.ts';
 
@@ -39,15 +39,16 @@ const tally = trustedWorklet(
     const end = isShared ? values.length : first + Math.min(how.fanIn, values.length - first);
     for (let at = first; at < end; at += isShared ? how.items : 1) {
       const value = castLike(values[at], real(0));
-      if (!(value >= how.low && value <= how.top) || (isShared && isNaN(value))) continue;
       // Arithmetic only guesses, and the edges decide. The sum's low bits are its whole part, which beats converting.
-      let bin = clamp(
-        floatBits(f32((value - how.low) * how.perUnit) - 0.499 + 1.5 * 2 ** 23) - 0x4b400000,
-        0,
-        bins - 1,
-      );
-      while (value < edges[bin]) bin--;
-      while (value >= edges[bin + 1]) bin++;
+      const guess = floatBits(f32((value - how.low) * how.perUnit) - 0.499 + 1.5 * 2 ** 23) - 0x4b400000;
+      let bin = i32(Math.min(u32(guess), u32(bins - 1)));
+      if (isShared && isNaN(value)) continue;
+      if (!(value >= edges[bin] && value < edges[bin + 1])) {
+        if (!(value >= how.low && value <= how.top)) continue;
+        if (guess < 0) bin = 0;
+        while (value < edges[bin]) bin--;
+        while (bin < bins - 1 && value >= edges[bin + 1]) bin++;
+      }
       if (isShared) atomicAdd(counts, row + bin, 1);
       else counts[row + bin]++;
     }
@@ -60,9 +61,8 @@ async function countIn(compute: Compute, values: Column, edges: Float64Array): P
   const stored = (type === 'float64' ? Float64Array : Float32Array).from(
     edges.map((edge) => leastAtOrAbove(type, edge)!),
   );
-  stored[bins] = Infinity;
   const isShared = compute.deviceName === 'webgpu' && type === 'float32';
-  const fanIn = isShared ? 16 : Math.max(2 ** 16, 64 * bins);
+  const fanIn = isShared ? 16 : Math.max(2 ** 13, 64 * bins);
   const items = Math.ceil(values.length / fanIn);
   const rows = isShared ? 2 ** clamp(20 - Math.ceil(Math.log2(bins)), 0, 8) : items;
   const how = {

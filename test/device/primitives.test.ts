@@ -135,6 +135,18 @@ onEachDevice((device) => {
     }),
   );
 
+  test.each(['int16', 'float32'])('extremes of %s find a lone value anywhere, beside a component of NaN', (type) =>
+    computing(async (compute) => {
+      const [tuples, missing] = [5003, type === 'float32' ? NaN : 0];
+      for (const at of [0, 1, 255, 256, 4863, 4864, tuples - 1]) {
+        const values = typedArrayOf[type].from({ length: 3 * tuples }, (_, index) => [2, missing, -2][index % 3]);
+        [values[3 * at], values[3 * at + 2]] = [7, -9];
+        const found = await primitives.extremes(compute, compute.copyOf(values), 3);
+        expect(found.flat()).toEqual([2, 7, missing, missing, -9, -2]);
+      }
+    }),
+  );
+
   test.each(['int8', 'uint16', 'float32', 'uint64'])('take moves %s tuples unchanged', (type) =>
     computing(async (compute) => {
       const random = seededRandom(8);

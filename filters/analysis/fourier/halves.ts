@@ -41,19 +41,25 @@ export async function transformed(compute: Compute, given: Signal, size: Triple,
   return { signal, size: xyz(half), axis, twiddles: floatTable(compute, type, twiddles) };
 }
 
-/** Within a worklet. Frequency 0 is at index 0. */
-export function frequencyAt({ signal, size, axis, twiddles }: Inside<Transformed>, at: Position): Complex {
-  const load = ({ x, y, z }: Position) => {
-    const place = placeOf(signal, idAt(size, { x: 0, y, z })) + x;
-    return { re: signal.re[place], im: signal.im[place] };
+/** Within a worklet: the frequencies of one row, by their x. Frequency 0 is at index 0. */
+export function frequenciesAlong(
+  { signal, size, axis, twiddles }: Inside<Transformed>,
+  y: number,
+  z: number,
+): (x: number) => Complex {
+  const rowAt = (row: number, layer: number) => {
+    const start = placeOf(signal, idAt(size, { x: 0, y: row, z: layer }));
+    return (x: number) => ({ re: signal.re[x + start], im: signal.im[x + start] });
   };
-  if (!axis) return load(at);
-  const own = { ...at, [axis]: at[axis] < size[axis] ? at[axis] : at[axis] - size[axis] };
-  const opposite = (along: Axis) => (own[along] === 0 ? 0 : size[along] - own[along]);
-  const [a, b] = [load(own), load({ x: opposite('x'), y: opposite('y'), z: opposite('z') })];
-  const odd = times(
-    { re: a.im + b.im, im: b.re - a.re },
-    { re: twiddles![2 * at[axis]], im: twiddles![2 * at[axis] + 1] },
-  );
-  return { re: 0.5 * (a.re + b.re + odd.re), im: 0.5 * (a.im - b.im + odd.im) };
+  if (!axis) return rowAt(y, z);
+  const own = (along: Axis, index: number) => (along === axis && index >= size[axis] ? index - size[axis] : index);
+  const opposite = (along: Axis, index: number) => (own(along, index) === 0 ? 0 : size[along] - own(along, index));
+  const [here, mirrored] = [rowAt(own('y', y), own('z', z)), rowAt(opposite('y', y), opposite('z', z))];
+  const twiddleAt = (index: number) => ({ re: twiddles![2 * index], im: twiddles![2 * index + 1] });
+  const ofRow = axis === 'x' ? undefined : twiddleAt(axis === 'y' ? y : z);
+  return (x) => {
+    const [a, b] = [here(own('x', x)), mirrored(opposite('x', x))];
+    const odd = times({ re: a.im + b.im, im: b.re - a.re }, ofRow ?? twiddleAt(x));
+    return { re: 0.5 * (a.re + b.re + odd.re), im: 0.5 * (a.im - b.im + odd.im) };
+  };
 }

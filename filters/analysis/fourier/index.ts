@@ -21,7 +21,7 @@ import { add, multiply, type Vec3 } from '../../worklet/lanes.ts';
 import { magnitude } from '../../worklet/vectors.ts';
 import { scalarParameter } from '../samples.ts';
 import { sumOfRows } from '../totals.ts';
-import { frequencyAt, type Transformed, transformed } from './halves.ts';
+import { frequenciesAlong, type Transformed, transformed } from './halves.ts';
 
 interface Sampling {
   readonly size: Triple;
@@ -53,7 +53,7 @@ const centre = trustedWorklet(
       const index = at[axis] - (size[axis] >> 1);
       return index < 0 ? index + size[axis] : index;
     };
-    const { re, im } = frequencyAt(spectrum, { x: from('x'), y: from('y'), z: from('z') });
+    const { re, im } = frequenciesAlong(spectrum, from('y'), from('z'))(from('x'));
     result[2 * i] = re;
     result[2 * i + 1] = im;
   },
@@ -120,11 +120,12 @@ const addToShells = trustedWorklet(
       const z = quotient(row, counted.y);
       const y = row - z * counted.y;
       const across = add(multiply(steps[1], signed(y, size.y)), multiply(steps[2], signed(z, size.z)));
+      const frequencyAt = frequenciesAlong(spectrum, y, z);
       for (let x = i32(0); x < counted.x; x++) {
         // A little over a half, so that rounding does not decide a tie.
         const bin = Math.min(i32(magnitude(add(across, multiply(steps[0], signed(x, size.x)))) + 0.5001), bins - 1);
         const at = { x, y, z };
-        const { re, im } = frequencyAt(spectrum, at);
+        const { re, im } = frequencyAt(x);
         const copies = axis && at[axis] > 0 && at[axis] < spectrum.size[axis] ? 2 : 1;
         const place = 2 * (item * bins + bin);
         table[place] += copies * ((scale * re) ** 2 + (scale * im) ** 2);

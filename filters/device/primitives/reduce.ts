@@ -66,6 +66,38 @@ const findExtremes = trustedWorklet(
   },
 );
 
+/** A block has this many rows of four tuples. */
+const FOLD = 64;
+
+/** The least and the greatest value in each column of each block. It has no loop, and so runs in SIMD lanes. */
+const foldBlocks = trustedWorklet(
+  { values: 'gather', lows: 'element', highs: 'element', width: 'constant', isFloat: 'boolean' },
+  ({ values, lows, highs, width, isFloat }, item, { x, y }) => {
+    const size = constant(FOLD) * width;
+    // The last block overlaps the one before.
+    const start = Math.min(y * size, values.length - size);
+    let [low, high] = isFloat ? [f32(Infinity), f32(-Infinity)] : [values[x + start], values[x + start]];
+    for (let row = 0; row < constant(FOLD); row += 16) {
+      for (let k = 0; k < 16; k++) {
+        const value = values[x + (start + (row + k) * width)];
+        [low, high] = [value < low ? value : low, value > high ? value : high];
+      }
+    }
+    lows[item] = isFloat && low > high ? NaN : low;
+    highs[item] = isFloat && low > high ? NaN : high;
+  },
+);
+
+/** Few values with the same extremes, and the dispatch that makes them. Undefined where that gains nothing. */
+function folding(scope: Scope, device: Device, values: Column, components: number) {
+  const width = 4 * components;
+  const blocks = Math.ceil(values.length / (FOLD * width));
+  if (device !== workers || blocks < 16 || components > 9 || values.type.endsWith('64')) return undefined;
+  const folded = scope.allocate(values.type, 2 * blocks * width);
+  const [lows, highs] = [folded, folded.slice(blocks * width)];
+  return { folded, shape: [width, blocks], args: { values, lows, highs, width, isFloat: values.type === 'float32' } };
+}
+
 /** Both are NaN where there is no number. */
 export type Interval = [low: number, high: number];
 
@@ -101,7 +133,10 @@ const deviceFor = (compute: Compute, { type }: Column): Device => (type.endsWith
 
 /** The least and the greatest value of each component. */
 export async function extremes(compute: Compute, column: Column, components = 1): Promise<Interval[]> {
-  const search = searchFor(compute, deviceFor(compute, column), column, components);
+  const device = deviceFor(compute, column);
+  const fold = folding(compute, device, column, components);
+  if (fold) await compute.map(foldBlocks, fold.shape, fold.args);
+  const search = searchFor(compute, device, fold?.folded ?? column, components);
   await compute.map(findExtremes, search.level.items, search);
   const found = await search.found.read();
   return search.level.interleaved ? decode(found as Uint32Array, column.type) : merge(found, components);
@@ -111,7 +146,9 @@ export async function extremes(compute: Compute, column: Column, components = 1)
 export function extremesOnHost(column: Column, components = 1): Interval[] {
   const scope = new Scope();
   try {
-    const search = searchFor(scope, workers, column, components);
+    const fold = folding(scope, workers, column, components);
+    if (fold) mapOnHost(foldBlocks, fold.shape, fold.args);
+    const search = searchFor(scope, workers, fold?.folded ?? column, components);
     mapOnHost(findExtremes, search.level.items, search);
     return merge(search.found.view(), components);
   } finally {
