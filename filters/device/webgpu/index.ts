@@ -1,5 +1,5 @@
 import { type Program, uses64Bits } from '../../worklet/ir.ts';
-import { wgslShader } from '../../worklet/wgsl/index.ts';
+import { shaderFor } from '../../worklet/wgsl/workgroups.ts';
 import type { Column } from '../column.ts';
 import type { Device, Launch, Packing, Repeater } from '../device.ts';
 import { packLaunch } from '../pack-kernel.ts';
@@ -60,7 +60,7 @@ export class Gpu implements Device {
   }
 
   run(launch: Launch<Program>): Promise<void> {
-    return this.#runner.run(launch, wgslShader);
+    return this.#runner.run(launch, shaderFor(launch.kernel));
   }
 
   repeater(launch: Launch<Program>, sources: ReadonlyMap<number, number>): Repeater | undefined {
@@ -68,7 +68,9 @@ export class Gpu implements Device {
   }
 
   pack(packing: Packing): Promise<void> {
-    return this.#runner.run(packLaunch(packing), (frame, kernel) => packShader(frame, kernel, this.hasSubgroups));
+    return this.#runner.run(packLaunch(packing), {
+      text: (frame, kernel) => packShader(frame, kernel, this.hasSubgroups),
+    });
   }
 
   scan(counts: Column<'int32'>, scratch: Scope): Promise<void> {

@@ -1,8 +1,9 @@
 // Repeats a kernel with little work on the host, and a 2D stencil several times in each dispatch.
 import type { Kernel, Program } from '../../worklet/ir.ts';
 import { WORKGROUP_SIZE } from '../../worklet/wgsl/frame.ts';
-import { wgslShader } from '../../worklet/wgsl/index.ts';
+import { inPillars, suitsPillars } from '../../worklet/wgsl/pillars.ts';
 import { reachInTiles, TILE_BANDS, TILE_WIDTH, tiledShader } from '../../worklet/wgsl/tiles.ts';
+import { shaderFor } from '../../worklet/wgsl/workgroups.ts';
 import type { Launch, Repeater } from '../device.ts';
 import type { Commands } from './commands.ts';
 import type { Runner } from './runner.ts';
@@ -16,9 +17,10 @@ const tiledKernels = new WeakMap<Program, Record<string, Kernel>>();
 export function repeaterOnGpu(
   runner: Runner,
   commands: Commands,
-  { kernel: program, shape: [nx, ny, nz] }: Launch<Program>,
+  { kernel: program, shape: grid }: Launch<Program>,
   sources: ReadonlyMap<number, number>,
 ): Repeater {
+  const [nx, ny, nz] = grid;
   let recorded = 0;
   const submitting = (dispatch: () => void) => () => {
     dispatch();
@@ -33,8 +35,10 @@ export function repeaterOnGpu(
   );
   // In 3D, a tile that fits would be nearly all halo.
   const most = nz === 1 && rows ? Math.floor(halo / reachInTiles(program)) : 0;
-  if (!rows || most < 4)
-    return { most: 1, prepare: async (launch) => submitting(await runner.prepare(launch, wgslShader)) };
+  if (!rows || most < 4) {
+    const shader = suitsPillars(program, grid) ? inPillars : shaderFor(program);
+    return { most: 1, prepare: async (launch) => submitting(await runner.prepare(launch, shader)) };
+  }
 
   if (!tiledKernels.has(program)) tiledKernels.set(program, {});
   const kernel = (tiledKernels.get(program)![`${rows} ${halo}`] ??= {
@@ -47,7 +51,9 @@ export function repeaterOnGpu(
     most,
     async prepare({ columns, uniforms }, times) {
       const launch = { kernel, columns, shape, uniforms: [...uniforms, nx, ny, across, times] };
-      return submitting(await runner.prepare(launch, (frame) => tiledShader(frame, program, sources, rows, halo)));
+      return submitting(
+        await runner.prepare(launch, { text: (frame) => tiledShader(frame, program, sources, rows, halo) }),
+      );
     },
   };
 }

@@ -3,14 +3,13 @@ import { byteSizeOf } from '../../worklet/element-types.ts';
 import type { Kernel } from '../../worklet/ir.ts';
 import { RecentlyUsed } from '../../worklet/recently-used.ts';
 import { WorkletError } from '../../worklet/source.ts';
-import { Frame, parameterWords, WORKGROUP_SIZE } from '../../worklet/wgsl/frame.ts';
+import { Frame, parameterWords } from '../../worklet/wgsl/frame.ts';
+import { groupsInTurn, type Shader } from '../../worklet/wgsl/workgroups.ts';
 import { GpuError, itemCount, type Launch } from '../device.ts';
 import { Scope } from '../scope.ts';
 import type { Storage } from '../storage.ts';
 import type { Commands } from './commands.ts';
 import type { Memory, Resident } from './memory.ts';
-
-export type Generate<K extends Kernel> = (frame: Frame, kernel: K) => string;
 
 interface Compiled {
   readonly pipeline: GPUComputePipeline;
@@ -19,7 +18,6 @@ interface Compiled {
   readonly bindGroups: RecentlyUsed<string, GPUBindGroup>;
 }
 
-const MAX_GROUPS_PER_AXIS = 65535;
 const WORTH_STARTING = 1024;
 
 export const storagesOf = ({ columns }: Launch): Storage[] => [...new Set(columns.map(({ storage }) => storage))];
@@ -34,13 +32,13 @@ export class Runner {
     this.#memory = memory;
   }
 
-  async run<K extends Kernel>(launch: Launch<K>, generate: Generate<K>): Promise<void> {
+  async run<K extends Kernel>(launch: Launch<K>, shader: Shader<K>): Promise<void> {
     const { kernel } = launch;
-    if (kernel.faults.length === 0) return (await this.prepare(launch, generate))();
+    if (kernel.faults.length === 0) return (await this.prepare(launch, shader))();
     const scope = new Scope();
     try {
       const fault = scope.zeros('int32', 1);
-      (await this.prepare(launch, generate, [fault.storage]))();
+      (await this.prepare(launch, shader, [fault.storage]))();
       const [site] = await fault.read();
       if (site) throw new WorkletError(kernel.faults[site - 1]);
     } finally {
@@ -49,16 +47,12 @@ export class Runner {
   }
 
   /** Gives a function that dispatches the launch, and that costs little to call again. */
-  async prepare<K extends Kernel>(
-    launch: Launch<K>,
-    generate: Generate<K>,
-    outputs: Storage[] = [],
-  ): Promise<() => void> {
+  async prepare<K extends Kernel>(launch: Launch<K>, shader: Shader<K>, outputs: Storage[] = []): Promise<() => void> {
     const commands = this.#commands;
     const { kernel, columns } = launch;
     commands.assertWorking();
     const storages = storagesOf(launch);
-    const { pipeline, layout, bindGroups } = await this.#compile(launch, generate, storages);
+    const { pipeline, layout, bindGroups } = await this.#compile(launch, shader, storages);
     storages.push(...outputs);
     for (const storage of storages) await this.#memory.makeCurrent(storage);
     for (const { id, written } of kernel.arrays) if (written) columns[id].storage.willWrite('gpu');
@@ -76,8 +70,7 @@ export class Runner {
         }),
       );
     };
-    const groups = Math.ceil(itemCount(launch.shape) / WORKGROUP_SIZE);
-    const rows = Math.ceil(groups / MAX_GROUPS_PER_AXIS);
+    const groups = shader.groupsFor?.(launch.shape) ?? groupsInTurn(launch.shape);
     let pass: GPUComputePassEncoder | undefined;
     let bindGroup: GPUBindGroup;
     return () => {
@@ -86,26 +79,26 @@ export class Runner {
       pass = commands.pass();
       pass.setPipeline(pipeline);
       pass.setBindGroup(0, bindGroup);
-      pass.dispatchWorkgroups(Math.ceil(groups / rows), rows);
+      pass.dispatchWorkgroups(...groups);
       // A GPU that has nothing to do can work on this while the next commands are put together.
-      if (groups >= WORTH_STARTING && commands.isIdle) commands.submit();
+      if (itemCount(groups) >= WORTH_STARTING && commands.isIdle) commands.submit();
     };
   }
 
   #compile<K extends Kernel>(
     { kernel, columns }: Launch<K>,
-    generate: Generate<K>,
+    shader: Shader<K>,
     storages: Storage[],
   ): Promise<Compiled> {
     const storageOf = columns.map(({ storage }) => storages.indexOf(storage));
     const pageCounts = storages.map((storage) => this.#memory.pageCount(storage));
-    const key = `${storageOf.join()} ${pageCounts.join()}`;
+    const key = `${storageOf.join()} ${pageCounts.join()} ${shader.name}`;
     let variants = this.#compiled.get(kernel);
     if (!variants) this.#compiled.set(kernel, (variants = new Map()));
     let compiled = variants.get(key);
     if (!compiled) {
       const frame = new Frame(kernel, { storageOf, pageCounts, wordsPerPage: this.#memory.bytesPerPage / 4 });
-      variants.set(key, (compiled = createPipeline(this.#commands.device, generate(frame, kernel))));
+      variants.set(key, (compiled = createPipeline(this.#commands.device, shader.text(frame, kernel))));
     }
     return compiled;
   }

@@ -67,7 +67,7 @@ export async function scanOnGpu(runner: Runner, counts: Column<'int32'>, scratch
   const run = (kernel: Kernel, columns: Column[]) =>
     runner.run(
       { kernel, columns, uniforms: [counts.length - 1], shape: [Math.ceil(counts.length / PER_THREAD), 1, 1] },
-      shader,
+      { text: shader },
     );
   if (counts.length <= BLOCK) return run(kernels.scanAlone, [counts]);
   const sums = scratch.allocate('int32', Math.ceil(counts.length / BLOCK));

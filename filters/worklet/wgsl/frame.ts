@@ -91,7 +91,8 @@ export class Frame {
     directives = '',
     declarations = '',
     builtins = '',
-  }: Partial<Record<'main' | 'directives' | 'declarations' | 'builtins', string>>): string {
+    threads = WORKGROUP_SIZE,
+  }: Partial<Record<'main' | 'directives' | 'declarations' | 'builtins', string> & { threads: number }>): string {
     // Storages share buffers, and one dispatch may not bind a buffer in two modes.
     const bindings = this.#layout.pageCounts.flatMap((pages, storage) => {
       const element = this.#isAtomic(storage) ? `atomic<${this.#wordType(storage)}>` : 'u32';
@@ -107,12 +108,12 @@ export class Frame {
 ${bindings.map(([name, space, type], at) => `@group(0) @binding(${at}) var<${space}> ${name}: ${type};`).join('\n')}
 ${declarations}
 ${[...this.#functions.values()].join('\n')}
-@compute @workgroup_size(${WORKGROUP_SIZE})
+@compute @workgroup_size(${threads})
 fn main(@builtin(workgroup_id) groupId: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) thread: u32, ${builtins}) {
 ${bindings.map(([name]) => `_ = &${name};`).join(' ')}
 ${['nx', 'ny', 'nz', 'count'].map((name, at) => `let ${name} = ${this.#word(at)};`).join(' ')}
 let group = groupId.y * groups.x + groupId.x;
-let item = group * ${WORKGROUP_SIZE}u + thread;
+let item = group * ${threads}u + thread;
 ${main}
 }`;
   }

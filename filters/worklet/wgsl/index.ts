@@ -33,16 +33,9 @@ const wgslType = (type: Type): string => (isVector(type) ? `vec${lanesOf(type)}f
 /** Hides where a value comes from. Drivers otherwise take `x - x` for 0 and `x / x` for 1, which loses a NaN. */
 const opaque = (value: string): string => `bitcast<f32>(bitcast<u32>(${value}) | (count >> 31u))`;
 
-export const wgslShader = (frame: Frame, program: Program): string =>
-  frame.shader({
-    main: `if (item >= count) { return; }
-let x = item % nx; let y = (item / nx) % ny; let z = (item / nx) / ny;
-${wgslItem(frame, program)}`,
-  });
-
 /** Where the values of element and stencil arrays are, if not in the arrays. */
 export interface OwnValues {
-  load(address: OwnAddress): string;
+  load?(address: OwnAddress): string;
   store(address: OwnAddress, value: string): string;
 }
 
@@ -158,7 +151,7 @@ class Writer {
     if (operation.op === 'uniform') return this.#frame.uniform(operation.index);
     if (operation.op === 'load') {
       const { address } = operation;
-      if (address.kind === 'own' && this.#own) return this.#own.load(address);
+      if (address.kind === 'own' && this.#own?.load) return this.#own.load(address);
       return address.kind === 'scratch'
         ? `s${address.scratch.id}[${this.#index(address)}]`
         : this.#frame.load(address.array.id, this.#index(address));
