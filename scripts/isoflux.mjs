@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // An older Node would stop on the first unknown import, with no hint of the cause.
-if (Number.parseInt(process.versions.node) < 24) {
-  console.error(`isoflux needs Node 24 or later, and this is ${process.versions.node}: https://nodejs.org/en/download`);
+if (Number.parseInt(process.versions.node) < 26) {
+  console.error(`isoflux needs Node 26 or later, and this is ${process.versions.node}: https://nodejs.org/en/download`);
   process.exit(1);
 }
 await import('../dist/kernel/cli/main.js');

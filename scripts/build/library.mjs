@@ -62,7 +62,7 @@ export async function buildLibrary() {
     external: (specifier) =>
       !specifier.startsWith('.') && !path.isAbsolute(specifier) && !/^(filters|kernel)\//.test(specifier),
     treeshake: false,
-    transform: { target: 'node24' },
+    transform: { target: 'node26' },
     plugins: [workletPlugin(), movedUrls, compiledUrls],
     checks: { pluginTimings: false },
     // The directive 'use worklets' has done its work by then.

@@ -1,4 +1,4 @@
-// Builds the static JupyterLite site into the folder that is its argument. Needs Node 24 and a current dist/.
+// Builds the static JupyterLite site into the folder that is its argument. Needs Node 26 and a current dist/.
 import { execFileSync } from 'node:child_process';
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';

@@ -1,4 +1,4 @@
-// Builds dist/. Needs Node 24 and the npm packages; scripts/build.mjs sees to both.
+// Builds dist/. Needs Node 26 and the npm packages; scripts/build.mjs sees to both.
 import { main } from '../setup/process.mjs';
 import { buildIfChanged, takeTurn } from './stamps.mjs';
 

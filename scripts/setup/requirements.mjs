@@ -1,6 +1,6 @@
 // What each command needs, by its name on conda-forge. `pip` is the name on PyPI, where the tool is there too.
 
-export const nodeMajor = 24;
+export const nodeMajor = 26;
 
 export const forBuild = [{ conda: 'nodejs', version: String(nodeMajor) }];
 

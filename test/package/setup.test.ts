@@ -54,13 +54,13 @@ describe.skipIf(windows)('set-up', () => {
     const { ensure, calls } = machine({ [name]: fakeConda }, '20.0.0');
     for (const tools of ['forProduct', 'forProduct', 'forTests', 'forTests', 'forProduct']) await ensure(tools);
     expect(calls()).toEqual([
-      expect.stringMatching(/^create .* conda-forge nodejs=24 python=3\.12 jupyterlab=4$/),
+      expect.stringMatching(/^create .* conda-forge nodejs=26 python=3\.12 jupyterlab=4$/),
       expect.stringMatching(/^install .* conda-forge jupyterlite-core=0\.7 vtk-base=9\.7 numpy /),
     ]);
   });
 
-  test('without conda, Node 24 and a virtual environment do', async () => {
-    const { ensure, calls } = machine({ python3: fakePython }, '24.0.0');
+  test('without conda, Node 26 and a virtual environment do', async () => {
+    const { ensure, calls } = machine({ python3: fakePython }, '26.0.0');
     await ensure('forProduct');
     expect(calls()).toEqual([
       expect.stringMatching(/^-m venv .*\.tools\/env$/),
@@ -69,14 +69,14 @@ describe.skipIf(windows)('set-up', () => {
   });
 
   test.each([
-    ['20.0.0', {}, ['Node 24', 'Python 3.10', 'micromamba']],
-    ['20.0.0', { python3: fakePython }, ['Node 24', 'micromamba']],
-    ['24.0.0', {}, ['Python 3.10', 'micromamba']],
+    ['20.0.0', {}, ['Node 26', 'Python 3.10', 'micromamba']],
+    ['24.0.0', { python3: fakePython }, ['Node 26', 'micromamba']],
+    ['26.0.0', {}, ['Python 3.10', 'micromamba']],
   ])('on Node %s, names just what is missing (%#)', async (nodeVersion, programs, missing) => {
     const { ensure, calls } = machine(programs, nodeVersion);
     const { code, stderr } = await ensure('forProduct').catch((failure) => failure);
     expect(code).toBe(1);
-    expect(stderr.match(/(?<=- )(Node 24|Python 3\.10|micromamba)/g)).toEqual(missing);
+    expect(stderr.match(/(?<=- )(Node 26|Python 3\.10|micromamba)/g)).toEqual(missing);
     expect(calls()).toEqual([]);
   });
 });
