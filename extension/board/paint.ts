@@ -48,8 +48,7 @@ const bitmaps = new WeakMap<Picture, OffscreenCanvas>();
 
 function colorsOf(legend: Legend): Uint32Array {
   const key = JSON.stringify(legend.colormap);
-  if (!palettes.has(key)) palettes.set(key, new Uint32Array(palette(legend).buffer));
-  return palettes.get(key)!;
+  return palettes.getOrInsertComputed(key, () => new Uint32Array(palette(legend).buffer));
 }
 
 /** Its first row is the picture's bottom. */

@@ -50,8 +50,7 @@ export const integrate = analysis({
     const sums = new Map<string, Sum>();
 
     async function addField(domain: Domain, label: string, field: Field): Promise<number[]> {
-      if (!sums.has(label)) sums.set(label, { covered: 0, integrals: [] });
-      const sum = sums.get(label)!;
+      const sum = sums.getOrInsertComputed(label, () => ({ covered: 0, integrals: [] }));
       const parts = [];
       for (let first = 0; first < field.components; first += NARROW) {
         const components = Math.min(NARROW, field.components - first);

@@ -11,8 +11,7 @@ function boxOf(dimensions: Triple): { indices: Triple[]; ends: number[] } {
   const [indices, ends, ids] = [[] as Triple[], [] as number[], new Map<number, number>()];
   function idOf(index: Triple): number {
     const key = idAt(xyz(dimensions), xyz(index));
-    if (!ids.has(key)) ids.set(key, indices.push(index) - 1);
-    return ids.get(key)!;
+    return ids.getOrInsertComputed(key, () => indices.push(index) - 1);
   }
   for (let corner = 0; corner < 8; corner++) {
     const isFar = triple((axis) => ((corner >> axis) & 1) === 1);

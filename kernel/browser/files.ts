@@ -1,6 +1,5 @@
 // The site's files, for readers and writers. A synchronous request is the one way to wait that needs no isolation.
 import { fileInMemory, type FileSystem } from '../../filters/io/files/file-system.ts';
-import { fromBase64, toBase64 } from '../wire/base64.ts';
 import type { Drive, DriveAnswer, LiteSetup } from '../wire/lite.ts';
 
 export function siteFiles({ folder, driveUrl, driveId }: LiteSetup): FileSystem {
@@ -18,7 +17,7 @@ export function siteFiles({ folder, driveUrl, driveId }: LiteSetup): FileSystem 
   return {
     describe: (path) => call('describe', path),
     list: (path) => call('list', path),
-    open: (path) => fileInMemory(fromBase64(call('read', path))),
+    open: (path) => fileInMemory(Uint8Array.fromBase64(call('read', path))),
     draft(path) {
       const chunks: Uint8Array<ArrayBuffer>[] = [];
       return {
@@ -27,7 +26,7 @@ export function siteFiles({ folder, driveUrl, driveId }: LiteSetup): FileSystem 
         publish() {
           const bytes = new Uint8Array(chunks.reduce((length, chunk) => length + chunk.length, 0));
           chunks.reduce((offset, chunk) => (bytes.set(chunk, offset), offset + chunk.length), 0);
-          call('write', path, toBase64(bytes));
+          call('write', path, bytes.toBase64());
         },
         discard() {},
       };

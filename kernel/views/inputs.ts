@@ -13,8 +13,7 @@ export class Input {
   #moving = false;
 
   static of(control: Control): Input {
-    if (!inputs.has(control.widget)) inputs.set(control.widget, new Input(control));
-    return inputs.get(control.widget)!;
+    return inputs.getOrInsertComputed(control.widget, () => new Input(control));
   }
 
   private constructor(control: Control) {

@@ -1,7 +1,6 @@
 // A scene travels as JSON in which each typed array is a number. The arrays go beside it, as Arrow streams.
 import { makeTable, tableFromIPC, tableToIPC } from 'apache-arrow';
 import type { Scene } from '../../filters/scene/scene.ts';
-import { fromBase64, toBase64 } from './base64.ts';
 import { spareArray } from './spares.ts';
 import type { StoredScene } from './view.ts';
 
@@ -16,8 +15,10 @@ export function pack(value: object): { json: string; arrays: Arrays } {
   const arrays: Arrays = new Map();
   const json = JSON.stringify(value, (_key, member: unknown) => {
     if (!ArrayBuffer.isView(member)) return member;
-    if (!ids.has(member)) ids.set(member, ++lastId);
-    arrays.set(ids.get(member)!, member as SceneArray);
+    arrays.set(
+      ids.getOrInsertComputed(member, () => ++lastId),
+      member as SceneArray,
+    );
     return { $array: ids.get(member) };
   });
   return { json, arrays };
@@ -91,9 +92,9 @@ export function storeScene(scene: Scene, budget = Infinity): StoredScene | undef
   const encoded = [...arrays].map(([id, array]) => [id, encodeArray(array)] as const);
   const INDENTATION = 100;
   const size = encoded.reduce((sum, [, bytes]) => sum + (bytes.length * 4) / 3 + INDENTATION, 2 * json.length);
-  return size > budget ? undefined : { json, arrays: encoded.map(([id, bytes]) => [id, toBase64(bytes)]) };
+  return size > budget ? undefined : { json, arrays: encoded.map(([id, bytes]) => [id, bytes.toBase64()]) };
 }
 
 export function restoreScene({ json, arrays }: StoredScene): Scene {
-  return unpack(json, new Map(arrays.map(([id, text]) => [id, decodeArray([fromBase64(text)])]))).scene;
+  return unpack(json, new Map(arrays.map(([id, text]) => [id, decodeArray([Uint8Array.fromBase64(text)])]))).scene;
 }

@@ -72,7 +72,6 @@ export function tablesOf(recipe: Recipe, { mirrors }: { mirrors: boolean }): Tab
   const tables = new Map<string, () => Column<'int32'>>();
   return (types) => {
     const key = types.join();
-    if (!tables.has(key)) tables.set(key, lookupTable(tableOf.bind(undefined, recipe, types, mirrors)));
-    return tables.get(key)!();
+    return tables.getOrInsertComputed(key, () => lookupTable(tableOf.bind(undefined, recipe, types, mirrors)))();
   };
 }

@@ -40,8 +40,7 @@ export function repeaterOnGpu(
     return { most: 1, prepare: async (launch) => submitting(await runner.prepare(launch, shader)) };
   }
 
-  if (!tiledKernels.has(program)) tiledKernels.set(program, {});
-  const kernel = (tiledKernels.get(program)![`${rows} ${halo}`] ??= {
+  const kernel = (tiledKernels.getOrInsertComputed(program, () => ({}))[`${rows} ${halo}`] ??= {
     ...program,
     uniforms: [...program.uniforms, ...Array.from({ length: 4 }, () => ({ type: 'u32' as const }))],
   });

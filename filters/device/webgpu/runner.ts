@@ -93,8 +93,7 @@ export class Runner {
     const storageOf = columns.map(({ storage }) => storages.indexOf(storage));
     const pageCounts = storages.map((storage) => this.#memory.pageCount(storage));
     const key = `${storageOf.join()} ${pageCounts.join()} ${shader.name}`;
-    let variants = this.#compiled.get(kernel);
-    if (!variants) this.#compiled.set(kernel, (variants = new Map()));
+    const variants = this.#compiled.getOrInsertComputed(kernel, () => new Map<string, Promise<Compiled>>());
     let compiled = variants.get(key);
     if (!compiled) {
       const frame = new Frame(kernel, { storageOf, pageCounts, wordsPerPage: this.#memory.bytesPerPage / 4 });

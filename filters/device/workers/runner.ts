@@ -20,8 +20,7 @@ let lastPause = 0;
 const instances = new WeakMap<Kernel, Map<string, Instance>>();
 
 function instanceFor<K extends Kernel>(kernel: K, generate: Generate<K>, home: Arena, arenas: Arena[]): Instance {
-  let variants = instances.get(kernel);
-  if (!variants) instances.set(kernel, (variants = new Map()));
+  const variants = instances.getOrInsertComputed(kernel, () => new Map<string, Instance>());
   const key = arenas.map(({ id }) => id).join();
   let instance = variants.get(key);
   if (!instance) {

@@ -16,7 +16,7 @@ export const asciiOf = (bytes: Uint8Array): string =>
   asBuffer(bytes)?.toString('latin1') ?? Array.from(bytes, (byte) => String.fromCharCode(byte)).join('');
 
 export const decodeBase64 = (text: string): Uint8Array =>
-  NodeBuffer?.from(text, 'base64') ?? Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+  NodeBuffer?.from(text, 'base64') ?? Uint8Array.fromBase64(text);
 
 export const indexOfByte = (bytes: Uint8Array, byte: number): number => (asBuffer(bytes) ?? bytes).indexOf(byte);
 

@@ -30,8 +30,7 @@ export class VariableTypes {
 
   /** The type to give the variable at `site` in this pass. */
   assume(site: string, first: Need): Type {
-    if (!this.#assumed.has(site)) this.#assumed.set(site, first);
-    return sizeOf(this.#assumed.get(site)!);
+    return sizeOf(this.#assumed.getOrInsertComputed(site, () => first));
   }
 
   record(site: string, need: Need): Need | undefined {

@@ -75,8 +75,7 @@ export class WideWriter {
       isVector(operand.type) ? `(f32x4.extract_lane ${component} ${whole})` : whole,
     );
     const splats = this.splats[(operand.kind === 'local' && operand.invariant) || 'dispatch'];
-    if (!splats.has(value)) splats.set(value, this.#frame.local('v128'));
-    return get(splats.get(value)!);
+    return get(splats.getOrInsertComputed(value, () => this.#frame.local('v128')));
   }
 
   #lane(operand: Operand, lane: number): string {

@@ -88,8 +88,7 @@ class Writer {
       type === 'bool'
         ? String(!!value)
         : `bitcast<${type}>(${(type === 'f32' ? floatBits(value) : value) >>> 0}u | zero)`;
-    if (!this.#constants.has(text)) this.#constants.set(text, `c${this.#constants.size}`);
-    return this.#constants.get(text)!;
+    return this.#constants.getOrInsertComputed(text, () => `c${this.#constants.size}`);
   }
 
   #statements(statements: readonly Statement[]): string {

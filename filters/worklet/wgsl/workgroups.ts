@@ -40,7 +40,8 @@ const shaders = new WeakMap<Program, Shader<Program>>();
 
 /** One thread for each item. */
 export function shaderFor(program: Program): Shader<Program> {
-  let shader = shaders.get(program);
-  if (!shader) shaders.set(program, (shader = inGroupsOf(flatten(program.body).length > LONG ? 64 : WORKGROUP_SIZE)));
+  const shader = shaders.getOrInsertComputed(program, () =>
+    inGroupsOf(flatten(program.body).length > LONG ? 64 : WORKGROUP_SIZE),
+  );
   return shader;
 }
