@@ -13,6 +13,9 @@ import { Stepper } from './stepper.ts';
 
 /** Steps are checked for blow-ups, and give way to a brush or to Stop, about this often. */
 const BATCH_MILLISECONDS = 40;
+/** A check reads the whole state, so slow steps come this many to a batch, as far as they fit in `LONGEST_BATCH`. */
+const STEPS_PER_CHECK = 10;
+const LONGEST_BATCH = 400;
 
 /** Holds the present moment's states, and the first, apart from everything that leads to them. */
 class Holder {
@@ -136,7 +139,10 @@ export class Engine {
     }
     this.append(made);
     const taken = last.step - current.step;
-    const fitting = Math.ceil((taken * BATCH_MILLISECONDS) / (performance.now() - started));
+    const perMillisecond = taken / (performance.now() - started);
+    const fitting = Math.ceil(
+      Math.max(perMillisecond * BATCH_MILLISECONDS, Math.min(perMillisecond * LONGEST_BATCH, STEPS_PER_CHECK)),
+    );
     // A short batch is mostly overhead, and so says little about a long one.
     if (taken === this.#batchSteps || fitting < taken) this.#batchSteps = Math.min(fitting, 16 * taken);
     return taken;

@@ -47,7 +47,8 @@ const flagFields = trustedWorklet({ exponents: 'element', flags: 'scatter' }, ({
 export async function unboundedField(compute: Compute, domain: Domain, state: Column): Promise<string | undefined> {
   const { names, pitch } = domain;
   const cells = product(domain.grid.dimensions);
-  const width = Math.ceil(cells / FOLD);
+  // Values that are a power of two apart would fight over the same cache sets.
+  const width = Math.min(Math.ceil(cells / FOLD) + 80, cells);
   const [exponents, flags] = [compute.allocate('int32', width * names.length), compute.zeros('int32', names.length)];
   await compute.map(foldExponents, [width, names.length], { state, exponents, pitch, cells, width });
   await compute.map(flagFields, [width, names.length], { exponents, flags });

@@ -15,7 +15,9 @@ const SCRATCH_SPACE = MAX_SCRATCH * SCRATCH_VALUE_BYTES;
 
 /** In milliseconds. */
 const ALONE = 0.012;
-const WORTH_SHARING = 0.025;
+const WORTH_SHARING = 0.04;
+/** Threads that take shorter chunks spend their time on the counter that they share. */
+const SHORTEST_CHUNK = 0.01;
 const WORTH_STARTING_THREADS = 0.5;
 
 export interface Instance {
@@ -78,21 +80,23 @@ export class Pool {
     const start = performance.now();
     // Start alone with growing chunks. That finishes a small job, and measures a large one.
     let size = Math.min(Math.ceil((end - begin) / 64), 256);
+    let remaining: number;
     for (let before = start; ;) {
       const stop = Math.min(begin + size, end);
       const fault = instance.run(this.block.offset, this.#scratchOf(0), begin, stop);
       const now = performance.now();
       if (fault || stop === end || now > deadline) return { reached: stop, fault };
       begin = stop;
-      const remaining = ((now - before) * (end - begin)) / size;
+      remaining = ((now - before) * (end - begin)) / size;
       const worthSharing = this.#helpers.length >= threads - 1 ? WORTH_SHARING : WORTH_STARTING_THREADS;
       if (threads > 1 && now - start > ALONE && remaining > worthSharing) break;
       if (now - before < 1) size = Math.min(size * 4, 2 ** 22);
       before = now;
     }
-    const even = Math.ceil((end - begin) / (threads * 48));
+    const chunksEach = Math.min(Math.ceil(remaining / threads / SHORTEST_CHUNK), 48);
+    const even = Math.ceil((end - begin) / (threads * chunksEach));
     const chunkSize = Math.min(even, size * 64);
-    return this.#share(instance, begin, end, chunkSize > 64 ? chunkSize & ~15 : chunkSize, threads, deadline);
+    return this.#share(instance, begin, end, chunkSize > 64 ? (chunkSize + 15) & ~15 : chunkSize, threads, deadline);
   }
 
   #scratchOf(thread: number): number {
