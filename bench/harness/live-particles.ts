@@ -39,7 +39,7 @@ export async function timeLiveParticles(folder: string, count: number, frames: n
       kernel.send('comm_msg', { comm_id, data: { type: 'drawn' } });
       return { rate, mebibytes };
     }
-    const [before, after] = [await receive(100), await receive(frames)];
+    const [before, after] = [await receive(500), await receive(frames)];
     return `${count} live particles: ${after.rate.toFixed(1)} frames a second. The kernel has ${before.mebibytes} MiB before ${frames} frames, and ${after.mebibytes} after.`;
   } finally {
     await kernel.close();

@@ -25,7 +25,7 @@ async function expectAgreement(rule, model, steps, tolerance) {
 const corner = { u: (x, y, z) => (x + y + z < 14 ? 0.5 : 1), v: (x, y, z) => (x + y + z < 14 ? 0.25 : 0) };
 
 onEachDevice((device) => {
-  test.each([[[45, 19]], [[14, 9, 11]], [[9, 7, 18]]])('Gray-Scott on %j agrees with float64', (grid) =>
+  test.each([[[45, 19]], [[14, 9, 11]], [[30, 15, 5]]])('Gray-Scott on %j agrees with float64', (grid) =>
     expectAgreement('gray_scott', models.grayScott({ grid, fields: corner }), 300, 2e-5),
   );
 
@@ -118,7 +118,7 @@ test('heat approaches its analytic solution at second order', async () => {
   expect(coarse / fine).toBeCloseTo(4, 0);
 });
 
-test.each([[[30, 21]], [[12, 9, 17]]])('no-flux walls and a mask conserve mass on %j', async (grid) => {
+test.each([[[30, 21]], [[12, 9, 7]]])('no-flux walls and a mask conserve mass on %j', async (grid) => {
   const sim = await simulate(
     models.heat({ grid, fields: { T: (x, y, z) => x * y + z }, mask: (x, y) => x !== 5 || y > 4 }),
   );

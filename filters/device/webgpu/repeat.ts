@@ -1,9 +1,8 @@
 // Repeats a kernel with little work on the host, and a 2D stencil several times in each dispatch.
 import type { Kernel, Program } from '../../worklet/ir.ts';
 import { WORKGROUP_SIZE } from '../../worklet/wgsl/frame.ts';
-import { inPillars, suitsPillars } from '../../worklet/wgsl/pillars.ts';
 import { reachInTiles, TILE_BANDS, TILE_WIDTH, tiledShader } from '../../worklet/wgsl/tiles.ts';
-import { shaderFor } from '../../worklet/wgsl/workgroups.ts';
+import { stepShaderFor } from '../../worklet/wgsl/workgroups.ts';
 import type { Launch, Repeater } from '../device.ts';
 import type { Commands } from './commands.ts';
 import type { Runner } from './runner.ts';
@@ -36,7 +35,7 @@ export function repeaterOnGpu(
   // In 3D, a tile that fits would be nearly all halo.
   const most = nz === 1 && rows ? Math.floor(halo / reachInTiles(program)) : 0;
   if (!rows || most < 4) {
-    const shader = suitsPillars(program, grid) ? inPillars : shaderFor(program);
+    const shader = stepShaderFor(program, grid);
     return { most: 1, prepare: async (launch) => submitting(await runner.prepare(launch, shader)) };
   }
 

@@ -97,7 +97,8 @@ function readRows(
     };
   });
   const readRow = (row: number): void => {
-    for (const { code, lengthCode, whole, values, isCell } of plan) {
+    for (let at = 0; at < plan.length; at++) {
+      const { code, lengthCode, whole, values, isCell } = plan[at];
       const value = next(values ? code : lengthCode);
       if (values) values[row] = value;
       if (values ? whole && values[row] !== value : !isIndex(value))

@@ -35,7 +35,7 @@ const opaque = (value: string): string => `bitcast<f32>(bitcast<u32>(${value}) |
 
 /** Where the values of element and stencil arrays are, if not in the arrays. */
 export interface OwnValues {
-  load?(address: OwnAddress): string;
+  load(address: OwnAddress): string;
   store(address: OwnAddress, value: string): string;
 }
 
@@ -150,7 +150,7 @@ class Writer {
     if (operation.op === 'uniform') return this.#frame.uniform(operation.index);
     if (operation.op === 'load') {
       const { address } = operation;
-      if (address.kind === 'own' && this.#own?.load) return this.#own.load(address);
+      if (address.kind === 'own' && this.#own) return this.#own.load(address);
       return address.kind === 'scratch'
         ? `s${address.scratch.id}[${this.#index(address)}]`
         : this.#frame.load(address.array.id, this.#index(address));

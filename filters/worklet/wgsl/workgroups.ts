@@ -13,7 +13,7 @@ export interface Shader<K extends Kernel> {
   groupsFor?(shape: Triple): Triple;
 }
 
-export const MAX_GROUPS_PER_AXIS = 65535;
+const MAX_GROUPS_PER_AXIS = 65535;
 
 /** Each workgroup has the next items. */
 export function groupsInTurn([nx, ny, nz]: Triple, threads = WORKGROUP_SIZE): Triple {
@@ -44,4 +44,30 @@ export function shaderFor(program: Program): Shader<Program> {
     inGroupsOf(flatten(program.body).length > LONG ? 64 : WORKGROUP_SIZE),
   );
   return shader;
+}
+
+const PATCH_WIDTH = 32;
+const PATCH_HEIGHT = WORKGROUP_SIZE / PATCH_WIDTH;
+
+const patchesOver = ([nx, ny, nz]: Triple): Triple => [Math.ceil(nx / PATCH_WIDTH), Math.ceil(ny / PATCH_HEIGHT), nz];
+
+/** A thread finds its position without dividing, and its neighbours along y are in the same cache. */
+const inPatches: Shader<Program> = {
+  name: 'patches',
+  text: (frame, program) =>
+    frame.shader({
+      main: `let x = groupId.x * ${PATCH_WIDTH}u + thread % ${PATCH_WIDTH}u;
+let y = groupId.y * ${PATCH_HEIGHT}u + thread / ${PATCH_WIDTH}u; let z = groupId.z;
+if (x >= nx || y >= ny) { return; }
+{ let item = x + nx * (y + ny * z);
+${wgslItem(frame, program)} }`,
+    }),
+  groupsFor: patchesOver,
+};
+
+/** For a simulation's step: patches, where few of their threads would be past the grid's walls. */
+export function stepShaderFor(program: Program, shape: Triple): Shader<Program> {
+  const patches = patchesOver(shape);
+  const used = (shape[0] * shape[1]) / (patches[0] * patches[1] * WORKGROUP_SIZE);
+  return used > 0.85 && Math.max(...patches) <= MAX_GROUPS_PER_AXIS ? inPatches : shaderFor(program);
 }
